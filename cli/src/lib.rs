@@ -1,0 +1,1 @@
+//! A governed MCP server for finance.

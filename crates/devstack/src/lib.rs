@@ -1,0 +1,1 @@
+//! Finds or installs Postgres and NATS, and supervises them.

@@ -1,0 +1,1 @@
+//! Preview, commit and undo of imported files.

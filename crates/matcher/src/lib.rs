@@ -1,0 +1,1 @@
+//! Lines in, groups with evidence out.

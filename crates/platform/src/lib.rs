@@ -1,0 +1,1 @@
+//! Tenant transactions, batching, mutual TLS, outbound HTTP and telemetry.

@@ -1,0 +1,1 @@
+//! Tenants, people, sign-in and the OAuth server.

@@ -1,0 +1,1 @@
+//! Data licences and exposure.

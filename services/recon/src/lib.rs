@@ -1,0 +1,1 @@
+//! Statements, ledger lines and matches.
