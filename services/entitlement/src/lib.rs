@@ -1,1 +1,5 @@
 //! Data licences and exposure.
+
+pub async fn start(_context: &platform::Context) -> anyhow::Result<axum::Router> {
+    Ok(axum::Router::new())
+}

@@ -1,1 +1,5 @@
 //! Prices and exchange rates.
+
+pub async fn start(_context: &platform::Context) -> anyhow::Result<axum::Router> {
+    Ok(axum::Router::new())
+}

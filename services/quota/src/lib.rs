@@ -1,1 +1,5 @@
 //! Budgets and their leases.
+
+pub async fn start(_context: &platform::Context) -> anyhow::Result<axum::Router> {
+    Ok(axum::Router::new())
+}

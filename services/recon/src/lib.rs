@@ -1,1 +1,5 @@
 //! Statements, ledger lines and matches.
+
+pub async fn start(_context: &platform::Context) -> anyhow::Result<axum::Router> {
+    Ok(axum::Router::new())
+}

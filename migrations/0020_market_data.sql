@@ -1,0 +1,38 @@
+call tenancy.add_versions('market_data');
+
+create table market_data.instruments (
+  tenant_id uuid not null,
+  symbol text not null,
+  venue text not null,
+  currency text not null,
+  primary key (tenant_id, symbol)
+);
+call tenancy.isolate('market_data.instruments');
+
+-- One trading day of one instrument, unadjusted.
+create table market_data.bars (
+  tenant_id uuid not null,
+  symbol text not null,
+  date date not null,
+  open numeric,
+  high numeric,
+  low numeric,
+  close numeric not null,
+  bid numeric,
+  ask numeric,
+  volume numeric,
+  import_id uuid not null,
+  primary key (tenant_id, symbol, date)
+);
+call tenancy.isolate('market_data.bars');
+
+-- Units of the currency for one euro, as the ECB quotes them.
+create table market_data.fx_rates (
+  tenant_id uuid not null,
+  date date not null,
+  currency text not null,
+  rate numeric not null check (rate > 0),
+  import_id uuid not null,
+  primary key (tenant_id, date, currency)
+);
+call tenancy.isolate('market_data.fx_rates');
