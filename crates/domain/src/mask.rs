@@ -9,7 +9,9 @@ use regex::{Captures, Regex};
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
     let iban = r"(?-u:\b)[A-Za-z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?(?-u:\b)";
     let card = r"[0-9]{4}(?:[ .-][0-9]{4}){3}|[0-9]{4}[ .-][0-9]{6}[ .-][0-9]{4,5}";
-    Regex::new(&format!("{iban}|{card}|[0-9]{{8,}}")).expect("a valid pattern")
+    // Our own ids are matched only to be kept whole.
+    let id = r"(?<id>(?-u:\b)[a-z]{3}_[0-9a-f]{12}7[0-9a-f]{19}(?-u:\b))";
+    Regex::new(&format!("{id}|{iban}|{card}|[0-9]{{8,}}")).expect("a valid pattern")
 });
 
 /// `CH93 0076 2011 6238 5295 7` becomes `••••2957`.
@@ -21,7 +23,10 @@ pub fn account_number(number: &str) -> String {
 
 /// Masks every account or card number inside free text.
 pub fn text(text: &str) -> Cow<'_, str> {
-    NUMBER.replace_all(text, |found: &Captures<'_>| account_number(&found[0]))
+    NUMBER.replace_all(text, |found: &Captures<'_>| match found.name("id") {
+        Some(id) => id.as_str().to_owned(),
+        None => account_number(&found[0]),
+    })
 }
 
 #[cfg(test)]
@@ -42,8 +47,9 @@ mod tests {
     }
 
     #[test]
-    fn dates_amounts_and_short_references_survive() {
-        let ordinary = "INV-041964 of 2026-12-01 2026-12-31 for 1,250,000.00";
+    fn dates_amounts_ids_and_short_references_survive() {
+        let ordinary = "INV-041964 of 2026-12-01 2026-12-31 for 1,250,000.00 \
+                        mat_019412345678700080001234567890ab";
         assert_eq!(text(ordinary), ordinary);
     }
 }

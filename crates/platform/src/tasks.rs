@@ -18,6 +18,11 @@ impl Tasks {
         self.tracker.spawn(work)
     }
 
+    /// Makes shutdown wait for work that already runs in a task of its own.
+    pub fn track<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        self.tracker.track_future(work)
+    }
+
     /// Runs until shutdown, which drops it wherever it is.
     pub fn background(&self, work: impl Future<Output = ()> + Send + 'static) {
         self.tracker.spawn(self.stop.clone().run_until_cancelled_owned(work));

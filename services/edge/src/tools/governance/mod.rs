@@ -1,0 +1,3 @@
+mod query_audit;
+
+pub use query_audit::QueryAudit;

@@ -1,0 +1,5 @@
+mod get_fx_rates;
+mod get_quotes;
+
+pub use get_fx_rates::GetFxRates;
+pub use get_quotes::GetQuotes;
