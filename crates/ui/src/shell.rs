@@ -69,6 +69,11 @@ impl Page {
         Self { description: Some(description.render()), ..self }
     }
 
+    /// Goes above the body.
+    pub fn notice(self, notice: impl Render) -> Self {
+        Self { body: html! { (notice) (self.body) }, ..self }
+    }
+
     pub fn actions(self, actions: impl Render) -> Self {
         Self { actions: Some(actions.render()), ..self }
     }

@@ -1,5 +1,19 @@
-//! The web console and the admin API.
+//! The web console and the admin API. It has no database: each page asks the owning service.
+//!
+//! A feature is a folder with a `routes` function, which is listed in [`start`].
 
-pub async fn start(_context: &platform::Context) -> anyhow::Result<axum::Router> {
-    Ok(axum::Router::new())
+mod frame;
+
+use axum::response::Redirect;
+pub use frame::{Failure, Links, Reply, Routes, Visit};
+
+pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> {
+    let mut routes = Routes::default();
+    routes.page("/console", "console.home", &[], home);
+    routes.page("/console/", "console.home", &[], home);
+    routes.serve(context)
+}
+
+async fn home(visit: Visit) -> Redirect {
+    Redirect::to(visit.first_page())
 }

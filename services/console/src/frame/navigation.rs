@@ -1,0 +1,29 @@
+use std::collections::HashMap;
+
+use domain::{Caller, Scope};
+use ui::{Icon, NavGroup, NavLink, icons};
+
+/// Group, label, address and icon, in the order shown. An entry shows only to those who may open
+/// the page that is registered at its address.
+const ENTRIES: &[(&str, &str, &str, Icon)] = &[
+    ("", "Approvals", "/console/approvals", icons::LuInbox),
+    ("Books", "Accounts", "/console/accounts", icons::LuLandmark),
+    ("Books", "Imports", "/console/imports", icons::LuUpload),
+    ("Oversight", "Audit log", "/console/audit", icons::LuScrollText),
+];
+
+/// What each page needs, by its address.
+pub(super) type Pages = HashMap<&'static str, &'static [Scope]>;
+
+pub(super) fn for_caller(caller: &Caller, pages: &Pages) -> Vec<NavGroup> {
+    let may_open = |href| pages.get(href).is_some_and(|needs| caller.require(needs).is_ok());
+    let mut groups: Vec<NavGroup> = Vec::new();
+    for &(group, label, href, icon) in ENTRIES.iter().filter(|entry| may_open(entry.2)) {
+        let link = NavLink { label, href, icon, count: 0 };
+        match groups.iter_mut().find(|known| known.label == group) {
+            Some(known) => known.links.push(link),
+            None => groups.push(NavGroup { label: group, links: vec![link] }),
+        }
+    }
+    groups
+}
