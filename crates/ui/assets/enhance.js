@@ -40,6 +40,18 @@ document.addEventListener("change", ({ target }) => {
   all.indeterminate = !all.checked && boxes.some((box) => box.checked);
 });
 
+// Arrow keys move between rows' checkboxes, so that a batch can be picked with Space alone.
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const box = event.target;
+  if (!step || !(box instanceof HTMLInputElement)) return;
+  const table = box.closest(".select")?.closest("table");
+  if (!table) return;
+  event.preventDefault();
+  const boxes = rowCheckboxes(table);
+  boxes[boxes.indexOf(box) + step]?.focus();
+});
+
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
