@@ -5,9 +5,11 @@ mod clock;
 mod error;
 mod event;
 mod id;
+pub mod market;
 pub mod mask;
 mod money;
 mod peer;
+pub mod recon;
 mod rights;
 mod text_enum;
 
@@ -18,7 +20,7 @@ pub use event::{Actor, Event, EventKind, Record};
 pub use id::*;
 pub use money::{Currency, Money};
 pub use peer::Peer;
-pub use rights::{Role, Scope, Scopes, Tier, Trust};
+pub use rights::{Meter, Role, Scope, Scopes, Tier, Trust};
 pub use text_enum::parse_json_string;
 
 /// What the exported macros expand to, so that their users need no dependencies of their own.

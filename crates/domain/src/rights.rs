@@ -27,6 +27,15 @@ crate::text_enum! {
 }
 
 crate::text_enum! {
+    /// What a budget counts.
+    pub enum Meter {
+        Calls = "calls",
+        /// One for each instrument quoted.
+        Units = "units",
+    }
+}
+
+crate::text_enum! {
     /// One right. Apps can be granted the `finance:` ones; the `console:` ones stay with people.
     pub enum Scope {
         MarketRead = "finance:market:read",

@@ -5,7 +5,7 @@ use std::{
 };
 
 use anyhow::{Context as _, ensure};
-use domain::{Caller, Clock, Error, Event, Record, Result, TenantId, Timestamp};
+use domain::{Caller, Clock, Error, Event, PersonId, Record, Result, TenantId, Timestamp};
 use sqlx::{
     AssertSqlSafe, ConnectOptions, PgConnection, PgPool, Postgres, Transaction,
     pool::PoolConnection,
@@ -119,6 +119,13 @@ impl Tx {
         let lock = sqlx::query("select pg_advisory_xact_lock(hashtextextended($1, 0))");
         lock.bind(key).execute(&mut **self).await?;
         Ok(())
+    }
+
+    /// Refuses an id that is not one of the tenant's current members.
+    pub async fn require_member(&mut self, person: PersonId) -> Result<()> {
+        let member = sqlx::query("select from auth.current_members where person_id = $1");
+        let found = member.bind(person).fetch_optional(&mut **self).await?;
+        found.map(drop).ok_or_else(|| Error::not_found(format!("The person {person}")))
     }
 
     /// Outdates whatever the edge has cached of this service's data for the tenant.

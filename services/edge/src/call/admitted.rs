@@ -1,9 +1,9 @@
 use chrono::NaiveDate;
-use domain::{Caller, Result};
+use domain::{Caller, Meter, Result};
 use serde::Serialize;
 use wire::{ExposureRecorded, Link, OutsideText, market_data};
 
-use super::{CallRecord, Meter, ReleasedText, Request, Withheld};
+use super::{CallRecord, ReleasedText, Request, Withheld};
 
 /// Proof that a call has passed admission, and a tool's only way to reach anything.
 pub struct Admitted<'a> {
@@ -36,6 +36,10 @@ impl<'a> Admitted<'a> {
 
     pub fn audit(&self) -> Link {
         self.request.services.audit.clone()
+    }
+
+    pub fn entitlement(&self) -> Link {
+        self.request.services.entitlement.clone()
     }
 
     pub fn recon(&self) -> Link {

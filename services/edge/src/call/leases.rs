@@ -7,7 +7,7 @@ use std::{
 };
 
 use chrono::NaiveDate;
-use domain::{Caller, Clock, Code, Error, PersonId, Result, TenantId};
+use domain::{Caller, Clock, Code, Error, Meter, PersonId, Result, TenantId};
 use futures::future::join_all;
 use platform::{Batcher, Context};
 use wire::{
@@ -20,13 +20,6 @@ const IDLE: Duration = Duration::from_secs(10);
 /// A first lease covers one call. Each renewal covers this many times more, up to the most.
 const GROWTH: i64 = 8;
 const MOST_CALLS: i64 = 512;
-
-domain::text_enum! {
-    pub enum Meter {
-        Calls = "calls",
-        Units = "units",
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Account(TenantId, PersonId, Meter);

@@ -6,10 +6,11 @@ mod market;
 mod record;
 mod text;
 
-use domain::{Caller, Code, Error, Result, Scope, Trust};
+use domain::{Caller, Code, Error, Meter, Result, Scope, Trust};
 use serde_json::Value;
 use wire::{ExposureRecorded, auth::Versions, entitlement::exposure_client::ExposureClient};
 
+use self::record::CallRecord;
 pub use self::{
     admitted::Admitted,
     leases::Leases,
@@ -17,7 +18,6 @@ pub use self::{
     record::{Answer, refuse},
     text::ReleasedText,
 };
-use self::{leases::Meter, record::CallRecord};
 use crate::{
     registry::{Effect, Entry},
     services::Services,
