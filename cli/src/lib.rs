@@ -1,1 +1,69 @@
-//! A governed MCP server for finance.
+//! The one binary: every service, the development stack, and the clients.
+
+mod call;
+pub mod dev;
+mod loadtest;
+mod migrate;
+pub mod remote;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use domain::Error;
+
+#[derive(Parser)]
+#[command(name = "counterfoil", version, about = "A governed MCP server for finance")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run everything on loopback, with demo data
+    Dev(dev::Args),
+    /// Add an organisation with a person in each role to a running `dev`, for browser tests
+    #[command(hide = true)]
+    DevTenant(dev::TenantArgs),
+    /// Run one service, configured by COUNTERFOIL_* variables
+    Serve(serve::Args),
+    /// Bring the database up to date
+    Migrate(migrate::Args),
+    /// Call an MCP tool and print its result
+    Call(call::Args),
+    /// Prepare a running `dev` for a load test
+    #[command(subcommand)]
+    Loadtest(loadtest::Command),
+}
+
+pub fn main() -> ExitCode {
+    platform::install_crypto();
+    let Err(error) = run(Cli::parse().command) else { return ExitCode::SUCCESS };
+    let refusal = error.downcast_ref::<Error>();
+    match refusal.and_then(Error::cause) {
+        Some(cause) => eprintln!("error: {error:#} ({cause})"),
+        None => eprintln!("error: {error:#}"),
+    }
+    let bad_input =
+        refusal.is_some_and(|e| matches!(e.code.http_status(), 400 | 404 | 409 | 413 | 422));
+    ExitCode::from(if bad_input { 2 } else { 1 })
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    match command {
+        Command::Dev(args) => block_on(cores, dev::run(args)),
+        Command::DevTenant(args) => block_on(1, dev::add_tenant(args)),
+        // Services share a machine with each other and with Postgres, and idle workers spin.
+        Command::Serve(args) => block_on(cores.div_ceil(2), serve::run(args)),
+        Command::Migrate(args) => block_on(1, migrate::run(args)),
+        Command::Call(args) => block_on(1, call::run(args)),
+        Command::Loadtest(command) => block_on(1, loadtest::run(command)),
+    }
+}
+
+fn block_on(threads: usize, work: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    let mut runtime = tokio::runtime::Builder::new_multi_thread();
+    runtime.worker_threads(threads).enable_all().build()?.block_on(work)
+}

@@ -1,0 +1,4 @@
+fn main() {
+    // The binary embeds the migrations, and sqlx cannot tell cargo about a new one.
+    println!("cargo::rerun-if-changed=../migrations");
+}

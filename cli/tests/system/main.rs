@@ -1,0 +1,3 @@
+//! The whole system, as its users meet it: a real `dev --split`, with Postgres and NATS.
+
+mod harness;
