@@ -1,5 +1,6 @@
 mod governance;
 mod markets;
+mod pending;
 
 use serde::Serialize;
 
@@ -9,6 +10,7 @@ pub fn tools() -> Vec<Entry> {
     vec![
         Entry::of::<markets::GetQuotes>(),
         Entry::of::<markets::GetFxRates>(),
+        Entry::of::<governance::GetApproval>(),
         Entry::of::<governance::QueryAudit>(),
     ]
 }
