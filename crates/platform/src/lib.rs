@@ -4,6 +4,7 @@ mod batch;
 mod context;
 mod db;
 pub mod mtls;
+pub mod outbound;
 pub mod secrets;
 mod settings;
 mod tasks;
