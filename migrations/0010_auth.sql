@@ -3,6 +3,7 @@ create table auth.tenants (
   -- Names the tenant in NATS subjects, so it never changes and is never reused.
   slug text not null unique check (slug ~ '^[a-z0-9][a-z0-9-]{0,38}[a-z0-9]$'),
   name text not null,
+  require_second_factor boolean not null default false,
   created_at timestamptz not null
 );
 call tenancy.isolate('auth.tenants', 'select, insert, update');
@@ -11,13 +12,18 @@ call tenancy.open_to_crossing('auth.tenants', 'select');
 create table auth.members (
   tenant_id uuid not null references auth.tenants,
   person_id uuid not null,
-  email text not null,
+  email text not null check (email = lower(email)),
   name text not null,
   role text not null,
   joined_at timestamptz not null,
   removed_at timestamptz,
+  -- Approval rights that were granted or recovered release no payment before this time.
+  payments_held_until timestamptz,
+  -- When they last stopped being an admin. For a while they still count as the second admin.
+  admin_until timestamptz,
   primary key (tenant_id, person_id)
 );
+create unique index on auth.members (email, tenant_id) where removed_at is null;
 call tenancy.isolate('auth.members', 'select, insert, update');
 call tenancy.open_to_crossing('auth.members', 'select');
 
@@ -46,6 +52,8 @@ create table auth.tokens (
   tenant_id uuid not null,
   hash bytea not null,
   connection_id uuid not null,
+  -- Set when this token holds only some of its connection's scopes.
+  scopes text,
   expires_at timestamptz not null,
   primary key (hash, tenant_id),
   foreign key (tenant_id, connection_id) references auth.connections on delete cascade
@@ -70,7 +78,7 @@ begin
          token.expires_at > at and connection.revoked_at is null and member.removed_at is null,
          token.tenant_id, member.person_id, member.email, member.role,
          connection.id, connection.service_account_id, connection.client_id, connection.app_name,
-         connection.purpose, connection.scopes,
+         connection.purpose, coalesce(token.scopes, connection.scopes),
          coalesce((select version from entitlement.versions v where v.tenant_id = token.tenant_id), 0),
          coalesce((select version from quota.versions v where v.tenant_id = token.tenant_id), 0),
          coalesce((select version from market_data.versions v where v.tenant_id = token.tenant_id), 0)
@@ -85,7 +93,8 @@ call tenancy.make_crossing('auth.authenticate(bytea[], text, timestamptz)');
 
 -- Published: today's members, for services that must recheck a person inside a transaction.
 create view auth.current_members with (security_invoker) as
-  select tenant_id, person_id, email, name, role from auth.members where removed_at is null;
+  select tenant_id, person_id, email, name, role, payments_held_until
+    from auth.members where removed_at is null;
 
 create procedure auth.publish_members_to(service text) language plpgsql as $$
 declare
@@ -93,7 +102,8 @@ declare
 begin
   execute format('grant usage on schema auth to %I', reader);
   execute format('grant select on auth.current_members to %I', reader);
-  execute format('grant select (tenant_id, person_id, email, name, role, removed_at) on auth.members to %I', reader);
+  execute format('grant select (tenant_id, person_id, email, name, role, removed_at, payments_held_until)
+                     on auth.members to %I', reader);
 end $$;
 revoke all on procedure auth.publish_members_to from public;
 call auth.publish_members_to('entitlement');

@@ -7,6 +7,7 @@ mod link;
 mod outside_text;
 mod recorder;
 mod rules;
+pub mod session;
 
 #[allow(clippy::all, reason = "generated")]
 mod packages {
