@@ -9,6 +9,11 @@ create table auth.tenants (
 call tenancy.isolate('auth.tenants', 'select, insert, update');
 call tenancy.open_to_crossing('auth.tenants', 'select');
 
+create function auth.tenant_of_slug(wanted text) returns uuid language sql stable as $$
+  select tenant_id from auth.tenants where slug = wanted
+$$;
+call tenancy.make_crossing('auth.tenant_of_slug(text)');
+
 create table auth.members (
   tenant_id uuid not null references auth.tenants,
   person_id uuid not null,
@@ -96,13 +101,27 @@ create view auth.current_members with (security_invoker) as
   select tenant_id, person_id, email, name, role, payments_held_until
     from auth.members where removed_at is null;
 
+-- Published: whether the tenant has an admin besides this person. One who was removed or demoted
+-- counts for 24 hours more, so that getting rid of them is no quick way round their approval.
+create function auth.other_admins(person uuid, out present boolean, out departed_count_until timestamptz)
+language sql stable as $$
+  select coalesce(bool_or(role = 'admin' and removed_at is null), false),
+         max(admin_until) + interval '24 hours'
+    from auth.members where person_id <> person
+$$;
+
+create function auth.has_second_admin(person uuid, at timestamptz) returns boolean
+language sql stable as $$
+  select present or coalesce(departed_count_until > at, false) from auth.other_admins(person)
+$$;
+
 create procedure auth.publish_members_to(service text) language plpgsql as $$
 declare
   reader text := 'counterfoil_' || service;
 begin
   execute format('grant usage on schema auth to %I', reader);
   execute format('grant select on auth.current_members to %I', reader);
-  execute format('grant select (tenant_id, person_id, email, name, role, removed_at, payments_held_until)
+  execute format('grant select (tenant_id, person_id, email, name, role, removed_at, payments_held_until, admin_until)
                      on auth.members to %I', reader);
 end $$;
 revoke all on procedure auth.publish_members_to from public;

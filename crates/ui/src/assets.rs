@@ -20,12 +20,17 @@ pub(crate) static STYLESHEET: LazyLock<Asset> = LazyLock::new(|| {
         include_str!("../assets/content.css"),
         include_str!("../assets/tables.css"),
         include_str!("../assets/forms.css"),
+        include_str!("../assets/approvals.css"),
     );
     Asset::new("css", "text/css; charset=utf-8", content)
 });
 
 pub(crate) static SCRIPT: LazyLock<Asset> = LazyLock::new(|| {
     Asset::new("js", "text/javascript; charset=utf-8", include_str!("../assets/enhance.js"))
+});
+
+pub(crate) static PASSKEY_SCRIPT: LazyLock<Asset> = LazyLock::new(|| {
+    Asset::new("js", "text/javascript; charset=utf-8", include_str!("../assets/passkey.js"))
 });
 
 pub(crate) static LOGO: LazyLock<Asset> =
@@ -42,7 +47,7 @@ impl Asset {
 
 /// Serves the stylesheet, script and logo under `/console/assets/`. They need no sign-in.
 pub fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    [&*STYLESHEET, &*SCRIPT, &*LOGO].into_iter().fold(Router::new(), |router, asset| {
+    [&*STYLESHEET, &*SCRIPT, &*PASSKEY_SCRIPT, &*LOGO].into_iter().fold(Router::new(), |router, asset| {
         let headers = [
             (header::CONTENT_TYPE, asset.content_type),
             (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),

@@ -8,6 +8,7 @@ use platform::{Db, Tx, secrets::Keyring};
 use crate::{
     connections::{self, NewConnection},
     credentials::{one_time_code, password},
+    links,
     members::{self, names},
 };
 
@@ -27,6 +28,30 @@ pub async fn create_tenant(db: &Db, slug: &str, name: &str) -> Result<TenantId> 
     let tenant = tx.tenant();
     tx.commit(created).await?;
     Ok(tenant)
+}
+
+/// Creates the tenant, and returns the path of its first admin's invitation.
+pub async fn create_tenant_for(db: &Db, slug: &str, name: &str, admin: &str) -> Result<String> {
+    let (mut tx, created) = begin_tenant(db, slug, name).await?;
+    tx.record(created).await?;
+    let issued = links::invite(&mut tx, admin, Role::Admin, None).await?;
+    tx.commit(issued.event).await?;
+    Ok(issued.path)
+}
+
+/// For an organisation that none of its admins can get into: returns the path of a reset link for
+/// a member, or of an invitation to be an admin for anyone else.
+pub async fn recover(db: &Db, slug: &str, email: &str) -> Result<String> {
+    let find = sqlx::query_scalar("select tenant_of_slug($1)").bind(slug);
+    let tenant: Option<TenantId> = find.fetch_one(&mut *db.without_tenant().await?).await?;
+    let tenant = tenant.ok_or_else(|| Error::not_found(format!("The organisation `{slug}`")))?;
+    let mut tx = db.begin_as_system(tenant).await?;
+    let issued = match members::with_email(&mut tx, &names::email(email)?).await? {
+        Some(person) => links::issue_reset(&mut tx, person, None).await?,
+        None => links::invite(&mut tx, email, Role::Admin, None).await?,
+    };
+    tx.commit(issued.event).await?;
+    Ok(issued.path)
 }
 
 /// Their rights are the operator's gift, so they need no second admin and no wait.

@@ -28,6 +28,12 @@ const HASHER_WAIT: Duration = Duration::from_secs(5);
 /// A new password that passed the rules, as a PHC string.
 pub(crate) struct Hashed(String);
 
+impl Hashed {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 pub(crate) async fn hash_new(keys: &Keyring, email: &str, password: &str) -> Result<Hashed> {
     check_rules(email, password)?;
     let salt = salt(keys, email);
@@ -68,7 +74,7 @@ pub(crate) async fn store(tx: &mut Tx, person: PersonId, password: &Hashed) -> R
     Ok(())
 }
 
-pub(crate) fn check_rules(email: &str, password: &str) -> Result<()> {
+fn check_rules(email: &str, password: &str) -> Result<()> {
     if !(LEAST_CHARACTERS..=MOST_CHARACTERS).contains(&password.chars().count()) {
         let rule = format!("A password has {LEAST_CHARACTERS} to {MOST_CHARACTERS} characters.");
         return Err(Error::invalid(rule));
