@@ -2,7 +2,14 @@
 //!
 //! A feature is a folder with a `routes` function, which is listed in [`start`].
 
+mod approvals;
+mod apps;
+mod audit;
+mod directory;
+mod exposure;
 mod frame;
+mod limits;
+mod policy;
 
 use axum::response::Redirect;
 pub use frame::{Failure, Links, Reply, Routes, Visit};
@@ -11,6 +18,12 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> 
     let mut routes = Routes::default();
     routes.page("/console", "console.home", &[], home);
     routes.page("/console/", "console.home", &[], home);
+    approvals::routes(&mut routes);
+    apps::routes(&mut routes);
+    audit::routes(&mut routes);
+    exposure::routes(&mut routes);
+    limits::routes(&mut routes);
+    policy::routes(&mut routes);
     routes.serve(context)
 }
 

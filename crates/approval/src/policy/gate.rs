@@ -167,7 +167,7 @@ fn said(sum: Sum) -> String {
     }
 }
 
-fn names(known_as: &[String], name: &str) -> bool {
+pub(super) fn names(known_as: &[String], name: &str) -> bool {
     known_as.iter().any(|known| folded(known).eq(folded(name)))
 }
 

@@ -8,7 +8,7 @@ use platform::Tx;
 use sqlx::{PgConnection, types::Json};
 use wire::approval::{Rehearsal, Shift};
 
-use super::{Act, InForce, Place, Policy, Verdict};
+use super::{Act, InForce, Place, Policy, Verdict, gate::names};
 
 const ACTS_IN_A_ROW: usize = 1_000;
 const REHEARSED_DAYS: i64 = 90;
@@ -51,6 +51,7 @@ pub(crate) async fn rehearse(
     let present = InForce::read(connection).await?.policy;
     let mut rehearsal = Rehearsal::default();
     let mut shifts = BTreeMap::<_, (Shift, BTreeMap<Currency, i64>)>::new();
+    let mut unseen: Vec<_> = draft.entities.keys().chain(&draft.sensitive_accounts).collect();
     let mut before_position = i64::MAX;
     // A few rows at a time, which bounds memory and lets other requests run in between.
     while rehearsal.decisions < REHEARSED_ACTS {
@@ -65,6 +66,9 @@ pub(crate) async fn rehearse(
         .await?;
         let Some(Kept { position, at, .. }) = rows.last() else { break };
         (before_position, rehearsal.since) = (*position, Some(wire::time(*at)));
+        for Kept { place, .. } in &rows {
+            unseen.retain(|name| !names(&place.entity, name) && !names(&place.accounts, name));
+        }
         for (place, act) in rows.iter().flat_map(|row| row.acts.iter().map(|act| (&row.place, act)))
         {
             rehearsal.decisions += 1;
@@ -87,7 +91,7 @@ pub(crate) async fn rehearse(
         let (act, largest) = (act.to_owned(), largest.collect());
         rehearsal.shifts.push(Shift { act, before, after, largest, ..shift });
     }
-    Ok(rehearsal)
+    Ok(Rehearsal { unseen_names: unseen.into_iter().cloned().collect(), ..rehearsal })
 }
 
 fn words(verdict: &Verdict) -> String {

@@ -7,6 +7,8 @@ mod gate;
 mod history;
 mod limit;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 pub use act::{Act, MatchKind, Place, Sum};

@@ -14,7 +14,12 @@ impl Policy {
         if yaml.len() > MOST_BYTES {
             return Err(Error::new(Code::TooLarge, "A policy may be at most 64 KiB."));
         }
-        let policy: Option<Self> = serde_saphyr::from_str(yaml)
+        // Without aliases, what a reviewer reads is all there is, and nothing can expand.
+        let options = serde_saphyr::options! {
+            budget: serde_saphyr::budget! { max_aliases: 0, max_depth: 8 },
+            with_snippet: false,
+        };
+        let policy: Option<Self> = serde_saphyr::from_str_with_options(yaml, options)
             .map_err(|error| Error::invalid(format!("The policy cannot be read: {error}")))?;
         let policy = policy.ok_or_else(|| Error::invalid("The policy is empty."))?;
         match policy.fault() {

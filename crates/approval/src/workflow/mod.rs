@@ -7,6 +7,8 @@ mod server;
 mod state;
 mod store;
 mod team;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::marker::PhantomData;

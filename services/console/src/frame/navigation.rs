@@ -10,6 +10,13 @@ const ENTRIES: &[(&str, &str, &str, Icon)] = &[
     ("Books", "Accounts", "/console/accounts", icons::LuLandmark),
     ("Books", "Imports", "/console/imports", icons::LuUpload),
     ("Oversight", "Audit log", "/console/audit", icons::LuScrollText),
+    ("Oversight", "Policy", "/console/policy", icons::LuScale),
+    ("Oversight", "Exposure", "/console/exposure", icons::LuShieldAlert),
+    ("Administration", "Data licences", "/console/licences", icons::LuBadgeCheck),
+    ("Administration", "Usage budgets", "/console/budgets", icons::LuGauge),
+    ("Administration", "App access", "/console/app-access", icons::LuShieldCheck),
+    ("Administration", "API tokens", "/console/api-tokens", icons::LuKeyRound),
+    ("You", "Connected apps", "/console/apps", icons::LuPlug),
 ];
 
 /// What each page needs, by its address.

@@ -1,0 +1,78 @@
+//! Each approval lives in the service whose data it changes.
+
+use domain::{ApprovalId, Code, Error, Result};
+use futures::future::try_join_all;
+use serde::{Deserialize, Serialize};
+use tonic::{Response, Status};
+use utoipa::{IntoParams, ToSchema};
+use wire::{
+    Link,
+    approval::{
+        Approval, ApprovalSummary, GetApprovalRequest, ListApprovalsRequest,
+        approvals_client::ApprovalsClient,
+    },
+};
+
+use crate::Visit;
+
+const PAGE: usize = 100;
+
+pub type Owner = ApprovalsClient<Link>;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Position {
+    /// The previous page's `next_cursor`.
+    pub cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Approvals)]
+pub struct Gathered {
+    /// Newest first, at most 100.
+    pub approvals: Vec<ApprovalSummary>,
+    /// How many wait in all.
+    pub waiting: u64,
+    pub next_cursor: Option<String>,
+}
+
+fn owners(visit: &Visit) -> [Owner; 2] {
+    let links = visit.links();
+    [&links.recon, &links.entitlement].map(|link| ApprovalsClient::new(link.clone()))
+}
+
+pub async fn gather(visit: &Visit, waiting: bool, from: &Position) -> Result<Gathered> {
+    let wanted =
+        ListApprovalsRequest { waiting, before: from.cursor.clone(), limit: PAGE as u32 + 1 };
+    let lists = owners(visit).map(|mut owner| {
+        let request = visit.request(wanted.clone());
+        async move { owner.list(request).await.map(Response::into_inner) }
+    });
+    let lists = try_join_all(lists).await?;
+    let waiting = lists.iter().map(|list| list.waiting).sum();
+    let mut approvals: Vec<_> = lists.into_iter().flat_map(|list| list.approvals).collect();
+    // Ids are ordered by time, whichever service gave them out.
+    approvals.sort_by(|a, b| b.id.cmp(&a.id));
+    let next_cursor = (approvals.len() > PAGE).then(|| approvals[PAGE - 1].id.clone());
+    approvals.truncate(PAGE);
+    Ok(Gathered { approvals, waiting, next_cursor })
+}
+
+pub async fn find(visit: &Visit, id: ApprovalId) -> Result<Approval> {
+    let request = || visit.request(GetApprovalRequest { id: id.to_string() });
+    at_owner(visit, id, |mut owner| async move { owner.get(request()).await }).await
+}
+
+/// Makes a call at each service in turn, until one knows the approval.
+pub async fn at_owner<T, F>(visit: &Visit, id: ApprovalId, call: impl Fn(Owner) -> F) -> Result<T>
+where
+    F: Future<Output = Result<Response<T>, Status>>,
+{
+    for owner in owners(visit) {
+        match call(owner).await.map_err(Error::from) {
+            Err(error) if error.code == Code::NotFound => {}
+            answer => return Ok(answer?.into_inner()),
+        }
+    }
+    Err(Error::not_found(format!("Approval {id}")))
+}
