@@ -6,6 +6,7 @@ mod loadtest;
 mod migrate;
 pub mod remote;
 mod serve;
+mod tenant;
 
 use std::process::ExitCode;
 
@@ -26,10 +27,16 @@ enum Command {
     /// Add an organisation with a person in each role to a running `dev`, for browser tests
     #[command(hide = true)]
     DevTenant(dev::TenantArgs),
+    /// Install Postgres and nats-server if they are missing, for the tests
+    #[command(hide = true)]
+    DevInstall,
     /// Run one service, configured by COUNTERFOIL_* variables
     Serve(serve::Args),
     /// Bring the database up to date
     Migrate(migrate::Args),
+    /// Create an organisation, or let someone back into one
+    #[command(subcommand)]
+    Tenant(tenant::Command),
     /// Call an MCP tool and print its result
     Call(call::Args),
     /// Prepare a running `dev` for a load test
@@ -55,9 +62,11 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Dev(args) => block_on(cores, dev::run(args)),
         Command::DevTenant(args) => block_on(1, dev::add_tenant(args)),
+        Command::DevInstall => devstack::Programs::find(true).map(drop),
         // Services share a machine with each other and with Postgres, and idle workers spin.
         Command::Serve(args) => block_on(cores.div_ceil(2), serve::run(args)),
         Command::Migrate(args) => block_on(1, migrate::run(args)),
+        Command::Tenant(command) => block_on(1, tenant::run(command)),
         Command::Call(args) => block_on(1, call::run(args)),
         Command::Loadtest(command) => block_on(1, loadtest::run(command)),
     }

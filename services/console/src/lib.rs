@@ -9,6 +9,7 @@ mod directory;
 mod exposure;
 mod frame;
 mod limits;
+mod people;
 mod policy;
 
 use axum::response::Redirect;
@@ -23,6 +24,7 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> 
     audit::routes(&mut routes);
     exposure::routes(&mut routes);
     limits::routes(&mut routes);
+    people::routes(&mut routes);
     policy::routes(&mut routes);
     routes.serve(context)
 }

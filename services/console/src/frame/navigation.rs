@@ -12,10 +12,12 @@ const ENTRIES: &[(&str, &str, &str, Icon)] = &[
     ("Oversight", "Audit log", "/console/audit", icons::LuScrollText),
     ("Oversight", "Policy", "/console/policy", icons::LuScale),
     ("Oversight", "Exposure", "/console/exposure", icons::LuShieldAlert),
+    ("Administration", "People", "/console/people", icons::LuUsers),
     ("Administration", "Data licences", "/console/licences", icons::LuBadgeCheck),
     ("Administration", "Usage budgets", "/console/budgets", icons::LuGauge),
     ("Administration", "App access", "/console/app-access", icons::LuShieldCheck),
     ("Administration", "API tokens", "/console/api-tokens", icons::LuKeyRound),
+    ("You", "My account", "/console/account", icons::LuCircleUser),
     ("You", "Connected apps", "/console/apps", icons::LuPlug),
 ];
 
