@@ -1,0 +1,56 @@
+//! What is connected to a tenant besides people: their apps, service accounts and API tokens.
+
+mod api_tokens;
+mod clients;
+mod connected;
+pub(crate) mod policy;
+mod rpc;
+mod service_accounts;
+
+use domain::{Caller, Error, PersonId, Result, Scope, Scopes};
+pub(crate) use rpc::Service;
+
+const MAX_PURPOSE_CHARS: usize = 200;
+/// Of registered clients, of service accounts, and of API tokens, in one tenant.
+const MAX_OF_A_KIND: usize = 500;
+
+/// What a connection is for, as its audit records will carry it.
+pub(crate) fn purpose(text: &str) -> Result<&str> {
+    let purpose = text.trim();
+    let fits = (1..=MAX_PURPOSE_CHARS).contains(&purpose.chars().count());
+    match fits && !purpose.contains(char::is_control) {
+        true => Ok(purpose),
+        false => Err(Error::invalid(format!(
+            "A purpose has 1 to {MAX_PURPOSE_CHARS} characters, on one line."
+        ))),
+    }
+}
+
+/// Refuses a scope outside `possible`, saying that `holder` cannot have it.
+fn scopes(names: &[String], possible: Scopes, holder: &str) -> Result<Scopes> {
+    let scopes: Scopes =
+        names.iter().map(|name| wire::parse::<Scope>("scopes", name)).collect::<Result<_>>()?;
+    match scopes.without(possible).iter().next() {
+        Some(scope) => Err(Error::invalid(format!("{holder} cannot have {scope}."))),
+        None if scopes.is_empty() => Err(Error::invalid("Choose at least one scope.")),
+        None => Ok(scopes),
+    }
+}
+
+fn scope_names(stored: &str) -> Vec<String> {
+    stored.split_ascii_whitespace().map(str::to_owned).collect()
+}
+
+fn check_room(existing: usize, kind: &str) -> Result<()> {
+    match existing < MAX_OF_A_KIND {
+        true => Ok(()),
+        false => Err(Error::conflict(format!(
+            "An organisation may have {MAX_OF_A_KIND} {kind} at most."
+        ))),
+    }
+}
+
+/// Whose things the caller may see and end: their own or, for an admin, anyone's.
+fn only_of(caller: &Caller) -> Option<PersonId> {
+    (!caller.may(Scope::Administer)).then_some(caller.person)
+}
