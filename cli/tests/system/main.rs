@@ -1,3 +1,4 @@
 //! The whole system, as its users meet it: a real `dev --split`, with Postgres and NATS.
 
 mod harness;
+mod people;

@@ -7,7 +7,7 @@ mod tenant;
 use std::time::Duration;
 
 pub use browser::{Browser, Page};
-pub use stack::Stack;
+pub use stack::{Replica, Stack};
 pub use tenant::{Agent, Api, Member, Tenant};
 
 /// Waits for something that the system does in the background. Fails after a minute.

@@ -55,7 +55,9 @@ pub async fn create(db: &Db, caller: &Caller, new: NewServiceAccount) -> Result<
     check_room(list(db, caller).await?.service_accounts.len(), "service accounts")?;
 
     let mut tx = db.begin(caller).await?;
-    let find = sqlx::query_as("select person_id, role from current_members where email = $1");
+    let find = sqlx::query_as(
+        "select person_id, role from members where email = $1 and removed_at is null",
+    );
     let found: Option<(PersonId, Role)> = find.bind(email).fetch_optional(&mut *tx).await?;
     let (owner, role) = found.ok_or_else(|| Error::invalid("The owner must be a member."))?;
     let holder = format!("A service account whose owner has the {role} role");
