@@ -100,6 +100,7 @@ call tenancy.make_crossing('auth.authenticate(bytea[], text, timestamptz)');
 create view auth.current_members with (security_invoker) as
   select tenant_id, person_id, email, name, role, payments_held_until
     from auth.members where removed_at is null;
+grant select on auth.current_members to counterfoil_auth;
 
 -- Published: whether the tenant has an admin besides this person. One who was removed or demoted
 -- counts for 24 hours more, so that getting rid of them is no quick way round their approval.
