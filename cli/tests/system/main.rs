@@ -1,4 +1,5 @@
 //! The whole system, as its users meet it: a real `dev --split`, with Postgres and NATS.
 
 mod harness;
+mod oauth;
 mod people;
