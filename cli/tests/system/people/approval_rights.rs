@@ -136,6 +136,18 @@ async fn a_reset_link_made_for_a_viewer_does_not_open_the_approver_they_become()
 }
 
 #[tokio::test]
+async fn resetting_someone_who_waits_for_a_role_does_not_win_that_role() {
+    let (acme, second) = two_admins().await;
+    let viewer = acme.member(Role::Viewer).await;
+    let asked = set_role(&acme, &viewer, "approver").await;
+
+    assert_eq!(redeem(&acme, &reset_link(&acme, viewer.id).await).await, 303);
+    decide(&second, &asked, "approve").await;
+
+    assert_eq!(member(&acme, &viewer.email).await["role"], "viewer");
+}
+
+#[tokio::test]
 async fn removing_or_demoting_the_second_admin_lifts_the_rule_only_after_a_day() {
     for remove in [true, false] {
         let (acme, second) = two_admins().await;

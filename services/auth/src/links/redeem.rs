@@ -18,7 +18,7 @@ use super::LinkId;
 use crate::{
     Auth,
     credentials::{guesses::Guess, password},
-    grants::rule,
+    grants::{self, rule},
     members::{self, names},
     page::Page,
     sessions::{Membership, Method, Proof},
@@ -119,6 +119,8 @@ async fn reset(tx: &mut Tx, person: PersonId) -> Result<(PersonId, Role, Event)>
           where person_id = $1 and service_account_id is null and revoked_at is null",
     );
     let ended = revoke.bind(person).bind(tx.now()).execute(&mut **tx).await?.rows_affected();
+    // It was asked for someone who may no longer be the one holding the account.
+    grants::forget_role(tx, person).await?;
     let event = Event::change("password.reset").fact("person_id", person);
     Ok((person, member.role, event.fact("connections_ended", ended)))
 }

@@ -95,6 +95,7 @@ pub(super) fn second_factor(
             @let button = if account.has_passkey { Button::secondary } else { Button::primary };
             (step.form(html! { (ui::one_time_code_field().autofocus()) (button("Verify")) }))
         }
+        p.muted { a href=(step.next.after(SIGN_IN_PATH)) { "Start again" } }
     };
     ui::narrow_page("Confirm it’s you", body)
 }
