@@ -16,7 +16,8 @@ crate::text_enum! {
 }
 
 impl Channel {
-    const fn ceiling(self) -> Scopes {
+    /// The most that any credential of this channel can do.
+    pub const fn ceiling(self) -> Scopes {
         match self {
             Self::Agent => Scopes::DELEGABLE,
             Self::Console => Scopes::ALL,

@@ -3,6 +3,7 @@
 mod account;
 mod apps;
 mod authentication;
+mod company;
 mod connections;
 mod credentials;
 mod grants;
@@ -12,18 +13,19 @@ mod oauth;
 mod page;
 pub mod provision;
 mod rate_limit;
+mod scim;
 mod sessions;
 mod sign_in;
 mod state;
 
 use std::sync::Arc;
 
-use axum::Router;
+use axum::{Router, handler::Handler, middleware::map_response};
 use state::Auth;
 use tonic::service::Routes;
 use wire::auth::{
     apps_server::AppsServer, authentication_server::AuthenticationServer,
-    my_account_server::MyAccountServer, people_server::PeopleServer,
+    company_server::CompanyServer, my_account_server::MyAccountServer, people_server::PeopleServer,
 };
 
 pub async fn start(context: &platform::Context) -> anyhow::Result<Router> {
@@ -32,6 +34,13 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<Router> {
         .add_service(PeopleServer::new(members::service::Service(auth.clone())))
         .add_service(MyAccountServer::new(account::Service(auth.clone())));
     let services = services.add_service(AppsServer::new(apps::Service(auth.db.clone())));
-    let pages = sign_in::routes(&auth, &context.tasks);
-    Ok(services.into_axum_router().merge(pages).merge(oauth::routes(&auth, context)?))
+    let company = company::Company::new(&auth, context)?;
+    let services = services.add_service(CompanyServer::new(company.clone()));
+    let pages = sign_in::routes(&auth, &context.tasks)
+        .merge(company::routes(&company, &context.tasks))
+        .merge(scim::routes(&auth, &context.tasks));
+    let routes = services.into_axum_router().merge(pages).merge(oauth::routes(&auth, context)?);
+    // In place of gRPC's answer to an unknown path, which is a 200.
+    let missing = async || ui::error_page(&domain::Error::not_found("That address"));
+    Ok(routes.fallback(missing.layer(map_response(ui::secure_headers))))
 }

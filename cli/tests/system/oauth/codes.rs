@@ -5,7 +5,7 @@ use super::{
     app::{Answer, App, CHALLENGE},
     backdate, is_let_in, recorded,
 };
-use crate::harness::{Stack, http};
+use crate::harness::{Agent, Stack, eventually, http};
 
 #[tokio::test]
 async fn a_code_is_bound_to_its_client_redirect_and_verifier() {
@@ -89,7 +89,7 @@ async fn no_code_or_token_serves_as_another_kind() {
         assert_eq!(refused.refusal(), (400, "invalid_grant"));
     }
     for other in [&code, refresh] {
-        assert!(!is_let_in(&crate::harness::Agent::new(&app.url, other)).await);
+        assert!(!is_let_in(&Agent::new(&app.url, other)).await);
     }
     let admin_api = http().get(format!("{}/api/v1/connections", app.url)).bearer_auth(access);
     assert_eq!(Answer::of(admin_api).await.status, 401);
@@ -110,4 +110,24 @@ async fn token_replies_and_refusals_are_json_that_is_never_stored() {
     for answer in [tokens, password, not_a_form] {
         assert_eq!(answer.headers["cache-control"], "no-store");
     }
+}
+
+#[tokio::test]
+async fn a_refusal_that_names_no_tenant_is_counted_in_the_audit_log() {
+    let stack = Stack::start().await;
+    let app = App::register(&stack.url).await;
+
+    for _ in 0..3 {
+        app.redeem("cf_code_unknown", &[]).await;
+    }
+
+    eventually("three to be counted", async || {
+        let total = sqlx::query_scalar(
+            "select sum((record::json #>> '{facts,requests}')::int) from audit.details
+              where action = 'requests.refused' and outcome = 'invalid_request'",
+        );
+        let total: Option<i64> = total.fetch_one(&mut stack.sql().await).await.unwrap();
+        total.filter(|total| *total == 3)
+    })
+    .await;
 }

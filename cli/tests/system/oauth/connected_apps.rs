@@ -55,6 +55,8 @@ async fn only_an_admin_of_that_organisation_sees_and_ends_others_connections() {
     let path = format!("/connections/{}", connection["id"].as_str().unwrap());
 
     assert_eq!(connection["person_email"], controller.email);
+    let every_scope = connection_of(&acme, &App::new(&stack.url, "operator")).await;
+    assert!(!every_scope["scopes"].to_string().contains("approve"), "it shows what is in force");
     assert!(acme.admin.browser.get("/console/app-access").await.html.contains("Ledger Helper"));
     assert_eq!(controller.browser.get("/console/app-access").await.status, 403);
     assert_eq!(
@@ -114,7 +116,9 @@ async fn blocking_an_app_ends_it_for_everyone_and_registering_again_does_not_hel
     assert!(refused.status == 403 && refused.html.contains("blocked this app"), "{refused:?}");
     recorded(&acme, "consent.refused", 1).await;
 
-    change_policy(&acme, json!({"remove": ["app.example"]})).await;
+    change_policy(&acme, json!({"remove": ["app.example"], "block": [again.redirect]})).await;
+    assert_eq!(again.answer(&analyst.browser, ALLOW).await.status, 403);
+    change_policy(&acme, json!({"remove": [again.redirect]})).await;
     assert!(returned(&again.answer(&analyst.browser, ALLOW).await).contains_key("code"));
     assert!(!is_let_in(&app.agent(&tokens)).await, "what was revoked stays revoked");
 }

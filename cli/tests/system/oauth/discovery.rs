@@ -72,3 +72,14 @@ async fn a_client_in_a_browser_may_call_every_endpoint_but_the_consent_page() {
     let consent = from_a_page(Method::GET, "/authorize").await;
     assert!(!consent.headers.contains_key("access-control-allow-origin"));
 }
+
+#[tokio::test]
+async fn an_address_that_a_client_only_guesses_at_is_a_404() {
+    let url = &Stack::shared().await.url;
+
+    let guessed = get(format!("{url}/.well-known/openid-configuration")).await;
+
+    assert_eq!(guessed.refusal(), (404, "not_found"));
+    assert_eq!(guessed.headers["access-control-allow-origin"], "*");
+    assert_eq!(get(format!("{url}/oauth/authorize")).await.status, 404);
+}

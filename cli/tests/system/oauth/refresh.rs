@@ -1,5 +1,5 @@
 use domain::{Code, Record};
-use futures::{StreamExt, future::join_all};
+use futures::{FutureExt, StreamExt, future::join_all};
 use reqwest::Method;
 use serde_json::json;
 
@@ -74,8 +74,7 @@ async fn a_replay_after_the_window_revokes_the_family_and_raises_an_alert() {
     let [Record { actor, .. }] =
         recorded(&acme, "refresh_token_reuse", 1).await.try_into().unwrap();
     assert_eq!(actor.unwrap().person, acme.admin.id);
-    let alert =
-        eventually("the alert", async || futures::FutureExt::now_or_never(alerts.next())?).await;
+    let alert = eventually("the alert", async || alerts.next().now_or_never()?).await;
     assert_eq!(alert.subject.as_str(), format!("alerts.{}.refresh_token_reuse", acme.slug));
 }
 

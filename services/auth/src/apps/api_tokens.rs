@@ -16,7 +16,7 @@ const MAX_DAYS: u32 = 365;
 
 pub async fn list(db: &Db, caller: &Caller) -> Result<ApiTokens> {
     let rows = sqlx::query(
-        "select id, app_name, email, purpose, connections.scopes, created_at, expires_at
+        "select id, app_name, email, role, purpose, connections.scopes, created_at, expires_at
            from connections join members using (tenant_id, person_id)
            join tokens on connection_id = id
           where channel = 'api' and revoked_at is null and expires_at > $1 order by id desc",
@@ -32,7 +32,7 @@ fn token(row: &PgRow) -> Result<ApiToken> {
         name: row.try_get("app_name")?,
         owner_email: row.try_get("email")?,
         purpose: row.try_get("purpose")?,
-        scopes: scope_names(row.try_get("scopes")?),
+        scopes: scope_names(row, Channel::Api)?,
         created_at: time("created_at")?,
         expires_at: time("expires_at")?,
     })
@@ -42,7 +42,6 @@ pub async fn create(db: &Db, admin: Human<'_>, new: NewApiToken) -> Result<ApiTo
     if !(1..=MAX_DAYS).contains(&new.days) {
         return Err(Error::invalid(format!("A token lasts 1 to {MAX_DAYS} days.")));
     }
-    let possible = Caller { channel: Channel::Api, ..Caller::clone(&admin) }.scopes();
     let connection = NewConnection {
         person: admin.person,
         service_account: None,
@@ -50,7 +49,7 @@ pub async fn create(db: &Db, admin: Human<'_>, new: NewApiToken) -> Result<ApiTo
         client_id: "admin-api",
         app_name: names::name(&new.name)?,
         purpose: super::purpose(&new.purpose)?,
-        scopes: super::scopes(&new.scopes, possible, "An API token")?,
+        scopes: super::scopes(&new.scopes, Channel::Api.ceiling(), "An API token")?,
     };
     check_room(list(db, &admin).await?.tokens.len(), "API tokens")?;
 

@@ -1,6 +1,6 @@
 //! The apps that people have connected.
 
-use domain::{Caller, ConnectionId, Error, Event, Result, Scope, Timestamp};
+use domain::{Caller, Channel, ConnectionId, Error, Event, Result, Scope, Timestamp};
 use platform::Db;
 use sqlx::{Row, postgres::PgRow};
 use wire::auth::{ConnectedApp, ConnectedApps, ListConnectedAppsRequest};
@@ -19,7 +19,7 @@ pub async fn list(
         caller.require(&[Scope::Administer])?;
     }
     let rows = sqlx::query(
-        "select id, app_name, client_id, email, purpose, scopes, created_at, expires_at,
+        "select id, app_name, client_id, email, role, purpose, scopes, created_at, expires_at,
                 case when client_id like 'https://%' or client_id in (select client_id from clients)
                      then client_id else coalesce(destination, client_id) end as policy_entry
            from connections join members using (tenant_id, person_id)
@@ -52,7 +52,7 @@ fn app(row: &PgRow) -> Result<ConnectedApp> {
         policy_entry: row.try_get("policy_entry")?,
         person_email: row.try_get("email")?,
         purpose: row.try_get("purpose")?,
-        scopes: scope_names(row.try_get("scopes")?),
+        scopes: scope_names(row, Channel::Agent)?,
         connected_at: time("created_at")?,
         expires_at: time("expires_at")?,
     })

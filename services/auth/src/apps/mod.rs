@@ -7,8 +7,9 @@ pub(crate) mod policy;
 mod rpc;
 mod service_accounts;
 
-use domain::{Caller, Error, PersonId, Result, Scope, Scopes};
+use domain::{Caller, Channel, Error, PersonId, Result, Role, Scope, Scopes};
 pub(crate) use rpc::Service;
+use sqlx::{Row, postgres::PgRow};
 
 const MAX_PURPOSE_CHARS: usize = 200;
 /// Of registered clients, of service accounts, and of API tokens, in one tenant.
@@ -37,8 +38,12 @@ fn scopes(names: &[String], possible: Scopes, holder: &str) -> Result<Scopes> {
     }
 }
 
-fn scope_names(stored: &str) -> Vec<String> {
-    stored.split_ascii_whitespace().map(str::to_owned).collect()
+/// What a listed connection can do today: its `scopes`, within its person's `role`.
+fn scope_names(row: &PgRow, channel: Channel) -> Result<Vec<String>> {
+    let granted: Scopes = row.try_get::<&str, _>("scopes")?.parse()?;
+    let held =
+        granted.intersect(row.try_get::<Role, _>("role")?.scopes()).intersect(channel.ceiling());
+    Ok(held.iter().map(|scope| scope.to_string()).collect())
 }
 
 fn check_room(existing: usize, kind: &str) -> Result<()> {

@@ -41,7 +41,7 @@ impl Policy {
         Ok(stored.unwrap_or_default())
     }
 
-    /// `names` are the app's client id and its redirect's destination.
+    /// `names` are the app's client id, its redirect URI, and that URI's destination.
     pub fn admit(&self, names: &[&str], made_by_admin: bool) -> Result<()> {
         let listed = |list: &[String]| list.iter().any(|entry| names.contains(&entry.as_str()));
         Err(Error::forbidden(if self.cut_off {
@@ -154,8 +154,8 @@ pub async fn change(db: &Db, caller: &Caller, change: AppPolicyChange) -> Result
 /// Revokes the apps that the policy bars. A barred service account loses its tokens but keeps its
 /// credential, so it works again once the policy admits it.
 async fn enforce(tx: &mut Tx, policy: &Policy) -> Result<u64> {
-    let live: Vec<(ConnectionId, String, String, bool, bool)> = sqlx::query_as(
-        "select id, connections.client_id, coalesce(destination, ''),
+    let live: Vec<(ConnectionId, String, String, String, bool, bool)> = sqlx::query_as(
+        "select id, connections.client_id, coalesce(redirect_uri, ''), coalesce(destination, ''),
                 clients.client_id is not null, service_account_id is not null
            from connections
            left join consents on consents.connection_id = id
@@ -165,8 +165,8 @@ async fn enforce(tx: &mut Tx, policy: &Policy) -> Result<u64> {
     .fetch_all(&mut **tx)
     .await?;
     let (mut apps, mut accounts) = (Vec::new(), Vec::new());
-    for (id, client_id, destination, made_by_admin, is_account) in live {
-        if policy.admit(&[&client_id, &destination], made_by_admin).is_err() {
+    for (id, client_id, redirect, destination, made_by_admin, is_account) in live {
+        if policy.admit(&[&client_id, &redirect, &destination], made_by_admin).is_err() {
             if is_account { &mut accounts } else { &mut apps }.push(id);
         }
     }

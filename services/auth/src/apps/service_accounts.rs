@@ -25,7 +25,7 @@ const MAX_KEY_SET_KIB: usize = 32;
 
 pub async fn list(db: &Db, caller: &Caller) -> Result<ServiceAccounts> {
     let rows = sqlx::query(
-        "select service_account_id, app_name, person_id, email, purpose, scopes, connections.created_at,
+        "select service_account_id, app_name, person_id, email, role, purpose, scopes, connections.created_at,
                 case when secret_hash is not null then 'secret'
                      when metadata -> 'keys' <> 'null' then 'key' end as credential
            from connections join members using (tenant_id, person_id)
@@ -43,7 +43,7 @@ fn account(row: &PgRow) -> Result<ServiceAccount> {
         owner_id: row.try_get::<PersonId, _>("person_id")?.to_string(),
         owner_email: row.try_get("email")?,
         purpose: row.try_get("purpose")?,
-        scopes: scope_names(row.try_get("scopes")?),
+        scopes: scope_names(row, Channel::Agent)?,
         credential: row.try_get("credential")?,
         created_at: wire::time(row.try_get("created_at")?),
     })

@@ -13,11 +13,17 @@ pub type Outcome<T> = Result<T, Refusal>;
 pub struct Refusal {
     pub name: &'static str,
     pub error: Error,
+    /// It has an audit record of its own. Any other is only counted.
+    pub recorded: bool,
 }
+
+/// Marks the response to a refusal that has no record.
+#[derive(Clone)]
+pub struct Unrecorded(pub Code);
 
 impl Refusal {
     pub fn new(name: &'static str, message: impl Into<String>) -> Self {
-        Self { name, error: Error::new(Code::InvalidRequest, message) }
+        Self { name, error: Error::new(Code::InvalidRequest, message), recorded: false }
     }
 
     pub fn request(message: impl Into<String>) -> Self {
@@ -25,7 +31,7 @@ impl Refusal {
     }
 
     pub fn client(message: impl Into<String>) -> Self {
-        Self { name: "invalid_client", error: Error::new(Code::InvalidToken, message) }
+        Self { name: "invalid_client", ..Error::new(Code::InvalidToken, message).into() }
     }
 
     pub fn grant(message: impl Into<String>) -> Self {
@@ -53,12 +59,13 @@ impl Refusal {
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
         let name = match error.code.http_status() {
+            404 => "not_found",
             429 => "too_many_requests",
             503 => "temporarily_unavailable",
             500.. => "server_error",
             _ => "invalid_request",
         };
-        Self { name, error }
+        Self { name, error, recorded: false }
     }
 }
 
@@ -79,6 +86,9 @@ impl IntoResponse for Refusal {
         let status = ui::error_status(self.logged());
         let body = json!({"error": self.name, "error_description": self.description()});
         let mut response = (status, Json(body)).into_response();
+        if !self.recorded {
+            response.extensions_mut().insert(Unrecorded(self.error.code));
+        }
         let (name, value) = match status {
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Basic realm=\"Counterfoil\""),
             StatusCode::TOO_MANY_REQUESTS => (header::RETRY_AFTER, "1"),

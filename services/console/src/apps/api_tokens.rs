@@ -2,7 +2,7 @@
 
 use axum::extract::Path;
 use axum_extra::extract::Form;
-use domain::{Caller, Channel, Scope};
+use domain::{Channel, Scope};
 use maud::html;
 use serde::Deserialize;
 use ui::{Button, Column, Field, Page, icons};
@@ -65,14 +65,13 @@ struct Draft {
 }
 
 fn form(visit: &Visit, draft: &Draft) -> Page {
-    let possible = Caller { channel: Channel::Api, ..visit.caller.clone() }.scopes();
     let lives = [(7, "7 days"), (30, "30 days"), (90, "90 days"), (365, "A year")];
     let fields = html! {
         (Field::text("name", "Name").value(&draft.name).required().autofocus())
         (Field::text("purpose", "Purpose").value(&draft.purpose).required()
             .hint("Every audit record of its requests carries this."))
         (Field::select("days", "Expires after", lives).value(draft.days))
-        (parts::scope_choices(possible, &draft.scopes))
+        (parts::scope_choices(Channel::Api.ceiling(), &draft.scopes))
         div { (Button::primary("Create")) }
     };
     let card = ui::card("Token", ui::post_form(NEW, &visit.csrf, fields));

@@ -33,6 +33,7 @@ pub(in crate::oauth) async fn authenticate(
         let refused =
             refused.fact("source_ip", wire::source_ip(headers)).refused(Code::InvalidToken);
         server.auth.db.begin_as_system(tenant).await?.commit(refused).await?;
+        return Err(Refusal { recorded: true, ..refusal.clone() });
     }
     checked.map(|()| client)
 }

@@ -110,8 +110,9 @@ async fn obstacle(
     if client.tenant().is_some_and(|tenant| tenant != caller.tenant) {
         return Ok(Some(Error::forbidden("This app was registered for another organisation.")));
     }
-    let destination = request.back.redirect.destination();
-    Ok(Policy::load(db).await?.admit(&[&client.id, &destination], client.tenant().is_some()).err())
+    let redirect = &request.back.redirect;
+    let names = [client.id.as_str(), redirect.as_str(), &redirect.destination()];
+    Ok(Policy::load(db).await?.admit(&names, client.tenant().is_some()).err())
 }
 
 async fn allow(

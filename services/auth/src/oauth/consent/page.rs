@@ -52,6 +52,10 @@ pub async fn show(
         @if obstacle.is_none() { (provenance(request)) }
         (ui::facts(facts))
         (ui::post_form(&request.address, &session.csrf(), form))
+        (ui::post_form("/sign-out", &session.csrf(), html! {
+            (ui::hidden("next", &request.address))
+            div { (Button::secondary("Use another account").small()) }
+        }))
     };
     let status = fault.map_or(StatusCode::OK, ui::error_status);
     Ok((status, ui::narrow_page("Connect an app", body)).into_response())

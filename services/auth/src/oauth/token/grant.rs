@@ -93,7 +93,7 @@ impl Grant {
         self.tx
             .commit(event.fact("reason", &refusal.error.message).refused(Code::InvalidToken))
             .await?;
-        Err(refusal)
+        Err(Refusal { recorded: true, ..refusal })
     }
 
     /// Someone else may hold this connection's secrets, so it ends, and the security team is told.
