@@ -5,6 +5,7 @@
 mod approvals;
 mod apps;
 mod audit;
+mod company;
 mod directory;
 mod exposure;
 mod frame;
@@ -22,6 +23,7 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> 
     approvals::routes(&mut routes);
     apps::routes(&mut routes);
     audit::routes(&mut routes);
+    company::routes(&mut routes);
     exposure::routes(&mut routes);
     limits::routes(&mut routes);
     people::routes(&mut routes);

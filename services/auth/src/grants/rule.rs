@@ -29,7 +29,7 @@ pub(crate) enum SecondAdmin {
 }
 
 impl SecondAdmin {
-    pub(super) async fn find(
+    pub async fn find(
         db: &mut PgConnection,
         first: PersonId,
         now: Timestamp,
@@ -47,7 +47,7 @@ impl SecondAdmin {
     }
 
     /// Whether the admin who asked may approve it themselves.
-    pub(super) fn allows_own_approval(self) -> Result<()> {
+    pub fn allows_own_approval(self) -> Result<()> {
         let message = match self {
             Self::Absent => return Ok(()),
             Self::Present => "You asked for this, so another admin must approve it.".to_owned(),

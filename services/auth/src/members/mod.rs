@@ -32,24 +32,6 @@ pub(crate) async fn with_email(db: &mut PgConnection, email: &str) -> Result<Opt
     Ok(find.bind(email).fetch_optional(db).await?)
 }
 
-/// Adds a member. While their role waits for a second admin, they are a viewer.
-pub(crate) async fn add(
-    tx: &mut Tx,
-    email: &str,
-    name: &str,
-    role: Role,
-    ask: Ask,
-) -> Result<(PersonId, Event)> {
-    lock(tx).await?;
-    let first_role = if rule::approves(role) { Role::Viewer } else { role };
-    let person = insert(tx, email, name, first_role).await?;
-    let added = added(person, first_role).fact("via", ask.kind);
-    match set_role(tx, person, role, ask).await?.event {
-        Some(raised) => tx.record(added).await.map(|()| (person, raised)),
-        None => Ok((person, added)),
-    }
-}
-
 /// Adds a member whose role needs no second admin, or has had one.
 pub(crate) async fn insert(tx: &mut Tx, email: &str, name: &str, role: Role) -> Result<PersonId> {
     sqlx::query_scalar(

@@ -51,6 +51,7 @@ pub(super) fn password(
     let body = html! {
         (problem(error))
         (ui::post_form(SIGN_IN_PATH, &browser.csrf(), form))
+        (Button::secondary("Use your company account").href(next.after(crate::company::START_PATH)))
         p.muted { "Locked out? An admin of your organisation can give you a reset link." }
     };
     ui::narrow_page("Sign in", body)

@@ -13,6 +13,7 @@ const ENTRIES: &[(&str, &str, &str, Icon)] = &[
     ("Oversight", "Policy", "/console/policy", icons::LuScale),
     ("Oversight", "Exposure", "/console/exposure", icons::LuShieldAlert),
     ("Administration", "People", "/console/people", icons::LuUsers),
+    ("Administration", "Company sign-in", "/console/company-sign-in", icons::LuBuilding2),
     ("Administration", "Data licences", "/console/licences", icons::LuBadgeCheck),
     ("Administration", "Usage budgets", "/console/budgets", icons::LuGauge),
     ("Administration", "App access", "/console/app-access", icons::LuShieldCheck),
