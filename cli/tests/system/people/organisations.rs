@@ -86,6 +86,20 @@ async fn setting_passwords_in_one_organisation_is_no_free_way_to_guess_at_anothe
 }
 
 #[tokio::test]
+async fn renaming_a_member_to_an_outsiders_address_is_no_free_way_to_guess() {
+    let globex = Stack::shared().await.tenant().await;
+    let outsider = format!("outsider@not-{}.example", globex.slug);
+    let rename = sqlx::query("update auth.members set email = $2 where tenant_id = $1");
+    rename.bind(globex.id).bind(&outsider).execute(&mut globex.stack.sql().await).await.unwrap();
+    let mut browser = Visitor::new(&globex.stack.url);
+
+    for _ in 0..60 {
+        assert_eq!(browser.sign_in(&outsider, &globex.admin.password).await.status, 303);
+    }
+    assert_eq!(browser.sign_in(&outsider, &globex.admin.password).await.status, 429);
+}
+
+#[tokio::test]
 async fn a_reset_or_a_removal_closes_the_switch() {
     for remove in [false, true] {
         let (acme, globex, person) = in_both(None).await;

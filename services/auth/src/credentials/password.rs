@@ -9,6 +9,7 @@ use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
+use data_encoding::BASE64_NOPAD;
 use domain::{Code, Error, PersonId, Result};
 use platform::{
     Tx,
@@ -60,6 +61,10 @@ pub(crate) async fn matches(
         Ok(stored.iter().map(matches).collect())
     })
     .await
+}
+
+pub(crate) fn was_set_for(keys: &Keyring, email: &str, stored: &str) -> bool {
+    stored.contains(&BASE64_NOPAD.encode(&salt(keys, email)))
 }
 
 pub(crate) async fn store(tx: &mut Tx, person: PersonId, password: &Hashed) -> Result<()> {

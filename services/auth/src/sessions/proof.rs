@@ -70,12 +70,18 @@ impl Proof {
         let hashes = known.iter().map(|(_, _, hash)| hash.clone()).collect();
         let matches = password::matches(&auth.keys, email, password, hashes).await?;
         let opened = known.iter().zip(matches).filter(|(_, matches)| *matches);
+        let renamed =
+            opened.clone().any(|((_, _, hash), _)| !password::was_set_for(&auth.keys, email, hash));
         let memberships: Vec<_> = opened
             .map(|((tenant, person, hash), _)| Membership::by_password(*tenant, *person, hash))
             .collect();
         // An organisation with another password is told nothing, or it would learn of this one.
         if !memberships.is_empty() {
             guess.was_right(auth).await?;
+            // A password that was set under another address has yet to count against this one.
+            if renamed {
+                Guess::by_setting_password(auth, email).await?;
+            }
             return Ok(Some(Self { at: auth.now(), method: Method::Password, memberships }));
         }
 
