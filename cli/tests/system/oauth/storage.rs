@@ -10,8 +10,9 @@ use super::{
     app::{App, REDIRECT, register},
     backdate, is_let_in, recorded,
     service_accounts::{Account, shown},
+    website::{Key, Website},
 };
-use crate::harness::{Agent, Stack, eventually};
+use crate::harness::{Agent, Stack, Tenant, eventually};
 
 /// Every row of every table, as a dump would spell it.
 async fn dump(stack: &Stack) -> String {
@@ -31,9 +32,33 @@ async fn dump(stack: &Stack) -> String {
     dump
 }
 
+/// Returns the client secret that the organisation has at its identity provider.
+async fn connect_provider(tenant: &Tenant<'_>, provider: &Website) -> String {
+    let discovery = json!({
+        "issuer": provider.url(""),
+        "authorization_endpoint": provider.url("/authorize"),
+        "token_endpoint": provider.url("/token"),
+        "jwks_uri": provider.serve("/keys", "200 OK", &Key::new("one").jwks()),
+        "response_types_supported": ["code"],
+        "subject_types_supported": ["public"],
+        "id_token_signing_alg_values_supported": ["RS256", "ES256"],
+    });
+    provider.serve("/.well-known/openid-configuration", "200 OK", &discovery);
+    let secret = platform::secrets::token("");
+    let settings =
+        json!({"issuer": provider.url(""), "client_id": "finance", "client_secret": secret});
+    tenant.api.put("/company-sign-in/provider", settings).await.unwrap();
+    secret
+}
+
 #[tokio::test]
 async fn a_dump_of_the_database_holds_no_usable_token_code_password_or_secret() {
-    let stack = Stack::start().await;
+    let provider = Website::start().await;
+    let reach = [
+        ("COUNTERFOIL_OUTBOUND_ALLOW", "127.0.0.1"),
+        ("COUNTERFOIL_OUTBOUND_CA", provider.authority()),
+    ];
+    let stack = Stack::start_with(&["--split"], &reach).await;
     let acme = stack.tenant().await;
     let admin = &acme.admin;
     let app = App::register(&stack.url).await;
@@ -46,6 +71,8 @@ async fn a_dump_of_the_database_holds_no_usable_token_code_password_or_secret() 
     let preregistered = acme.api.post("/oauth-clients", new).await.unwrap();
     let account = Account::create(&acme, admin).await;
     let unattended = account.sign_in().await;
+    let provider_secret = connect_provider(&acme, &provider).await;
+    let scim = acme.api.post("/scim/tokens", json!({"name": "Directory"})).await.unwrap();
     let api_token =
         shown(&api_tokens::create(&admin.browser, "console:import", "7").await, "cf_api_");
     recorded(&acme, "api_token.created", 1).await;
@@ -64,6 +91,8 @@ async fn a_dump_of_the_database_holds_no_usable_token_code_password_or_secret() 
         &account.secret,
         unattended.text("access_token"),
         &api_token,
+        &provider_secret,
+        scim["token"].as_str().unwrap(),
         &admin.token,
         &admin.browser.session,
     ];

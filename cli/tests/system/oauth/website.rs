@@ -67,8 +67,13 @@ impl Website {
 
     /// Replicas whose operator lets them reach this site.
     pub async fn front(&self, stack: &Stack) -> Front {
-        let authority = self.certificate.path().to_str().unwrap();
-        Front::start(stack, &[("OUTBOUND_ALLOW", "127.0.0.1"), ("OUTBOUND_CA", authority)]).await
+        Front::start(stack, &[("OUTBOUND_ALLOW", "127.0.0.1"), ("OUTBOUND_CA", self.authority())])
+            .await
+    }
+
+    /// The file of the certificate to trust.
+    pub fn authority(&self) -> &str {
+        self.certificate.path().to_str().unwrap()
     }
 
     pub fn url(&self, path: &str) -> String {
