@@ -8,6 +8,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ROOT: &str = "../../proto";
 const JSON_DERIVES: &str = "#[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+                            #[derive(schemars::JsonSchema)]
                             #[serde(default, deny_unknown_fields)]";
 
 fn main() -> Result<()> {

@@ -21,6 +21,7 @@ pub(crate) static STYLESHEET: LazyLock<Asset> = LazyLock::new(|| {
         include_str!("../assets/tables.css"),
         include_str!("../assets/forms.css"),
         include_str!("../assets/approvals.css"),
+        include_str!("../assets/recon.css"),
     );
     Asset::new("css", "text/css; charset=utf-8", content)
 });

@@ -12,6 +12,7 @@ mod frame;
 mod limits;
 mod people;
 mod policy;
+mod recon;
 
 use axum::response::Redirect;
 pub use frame::{Failure, Links, Reply, Routes, Visit};
@@ -28,6 +29,7 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> 
     limits::routes(&mut routes);
     people::routes(&mut routes);
     policy::routes(&mut routes);
+    recon::routes(&mut routes);
     routes.serve(context)
 }
 

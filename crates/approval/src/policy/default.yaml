@@ -19,6 +19,9 @@ sensitive_accounts: []
 # The kinds of match that the engine may confirm alone, when certain and exact.
 engine_confirms: [one_to_one, one_to_many, many_to_one, many_to_many, offset]
 
+# Whether the engine does so after every import, and not only when someone asks.
+confirm_after_import: false
+
 # The largest gap or difference that the matcher may explain.
 tolerances:
   days_apart: 120

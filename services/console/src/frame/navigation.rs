@@ -7,6 +7,11 @@ use ui::{Icon, NavGroup, NavLink, icons};
 /// the page that is registered at its address.
 const ENTRIES: &[(&str, &str, &str, Icon)] = &[
     ("", "Approvals", "/console/approvals", icons::LuInbox),
+    ("Reconcile", "Workbench", "/console/recon", icons::LuGitCompareArrows),
+    ("Reconcile", "Exceptions", "/console/recon/exceptions", icons::LuFlag),
+    ("Reconcile", "Adjusting entries", "/console/recon/adjustments", icons::LuBookPlus),
+    ("Reconcile", "Close", "/console/recon/close", icons::LuLock),
+    ("Reconcile", "Aliases", "/console/recon/aliases", icons::LuTags),
     ("Books", "Accounts", "/console/accounts", icons::LuLandmark),
     ("Books", "Imports", "/console/imports", icons::LuUpload),
     ("Oversight", "Audit log", "/console/audit", icons::LuScrollText),

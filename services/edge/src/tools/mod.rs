@@ -1,22 +1,25 @@
 mod governance;
 mod markets;
 mod pending;
+mod recon;
 
 use serde::Serialize;
 
 use crate::{call::REPLY_LIMIT_BYTES, registry::Entry};
 
 pub fn tools() -> Vec<Entry> {
-    vec![
+    let mut tools = vec![
         Entry::of::<markets::GetQuotes>(),
         Entry::of::<markets::GetFxRates>(),
         Entry::of::<governance::GetApproval>(),
         Entry::of::<governance::QueryAudit>(),
-    ]
+    ];
+    tools.extend(recon::tools());
+    tools
 }
 
 pub fn resources() -> Vec<Entry> {
-    vec![]
+    recon::resources().into()
 }
 
 /// Drops rows from the end until they fit in `share` percent of a reply, keeping at least one.
