@@ -32,9 +32,24 @@ impl Browser {
 
     /// Submits a form, with the session's CSRF token.
     pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> Page {
+        Page::of(self.form(path, fields)).await
+    }
+
+    /// Submits a form, and returns what the next page would say of it.
+    pub async fn submit(&self, path: &str, fields: &[(&str, &str)]) -> Result<String, String> {
+        let response = self.form(path, fields).send().await.unwrap();
+        let Some(cookie) = response.headers().get(header::SET_COOKIE) else {
+            return Err(response.status().to_string());
+        };
+        let cookie = cookie.to_str().unwrap().split(';').next().unwrap();
+        let (_, notice) = url::form_urlencoded::parse(cookie.as_bytes()).next().unwrap();
+        let (succeeded, message) = notice.split_once(':').unwrap();
+        if succeeded == "true" { Ok(message.to_owned()) } else { Err(message.to_owned()) }
+    }
+
+    fn form(&self, path: &str, fields: &[(&str, &str)]) -> RequestBuilder {
         let csrf = csrf_token(&self.session);
-        Page::of(self.request(Method::POST, path).form(&[fields, &[("csrf", &csrf)]].concat()))
-            .await
+        self.request(Method::POST, path).form(&[fields, &[("csrf", &csrf)]].concat())
     }
 }
 
