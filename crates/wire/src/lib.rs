@@ -1,5 +1,6 @@
 //! The gRPC contracts between services, and the code that every client and server of them shares.
 
+mod approval_owner;
 mod authenticator;
 mod convert;
 mod guard;
@@ -15,6 +16,7 @@ mod packages {
 }
 include!(concat!(env!("OUT_DIR"), "/exports.rs"));
 
+pub use approval_owner::at_approval_owner;
 pub use authenticator::{Authenticator, Holder, bearer_token};
 pub use convert::{parse, parse_optional, time};
 pub use guard::{SOURCE_IP_HEADER, guard, open, source_ip};

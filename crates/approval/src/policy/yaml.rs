@@ -33,7 +33,13 @@ impl Policy {
         let roles = &approvals.material_roles;
         let entities: BTreeSet<String> =
             self.entities.keys().map(|name| folded(name).collect()).collect();
+        let reason = self.small_team.iter().map(|team| &team.reason);
+        let mut texts = self.entities.keys().chain(&self.sensitive_accounts).chain(reason);
         let faults = [
+            (
+                texts.any(|text| text.chars().any(|c| c.is_control() && c != '\n')),
+                "a name or a reason holds a control character",
+            ),
             (
                 !(1..=720).contains(&approvals.expire_after_hours),
                 "approvals.expire_after_hours must be from 1 to 720",

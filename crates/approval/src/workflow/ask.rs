@@ -93,6 +93,10 @@ pub(super) async fn open(
         return Ok(row);
     }
 
+    // Any other request for this action has an older digest, so it could never be approved.
+    let stored_action = serde_json::json!(action);
+    store::void(tx, &[], Some(&stored_action)).await?;
+
     let id = ApprovalId::generate();
     let Description { title, amounts, .. } = &subject.description;
     let headline =
@@ -105,7 +109,7 @@ pub(super) async fn open(
     )
     .bind(id)
     .bind(action.name())
-    .bind(Json(action))
+    .bind(stored_action)
     .bind(digest)
     .bind(Vec::from_iter(subject.versions.keys().map(String::as_str)))
     .bind(Vec::from_iter(subject.makers.iter().copied()))

@@ -1,7 +1,8 @@
 use axum::extract::Query;
+use domain::{Result, Scope};
 use maud::{Markup, html};
-use ui::{Button, Column, Page, icons};
-use wire::approval::ApprovalSummary;
+use ui::{Button, Column, Page, Tone, icons};
+use wire::{approval::ApprovalSummary, auth::people_client::PeopleClient};
 
 use super::{
     INBOX,
@@ -17,8 +18,14 @@ pub async fn waiting(visit: Visit, Query(from): Query<Position>) -> Reply {
     let list = owners::gather(&visit, true, &from).await?;
     let (mine, others): (Vec<_>, Vec<_>) =
         list.approvals.iter().partition(|approval| approval.obstacle.is_none());
+    let grants = pending_grants(&visit).await?;
     let body = html! {
-        @if list.approvals.is_empty() {
+        @if grants > 0 {
+            (ui::notice(Tone::Info, html! {
+                @if grants == 1 { "1 change of access waits" } @else { (grants) " changes of access wait" }
+                " for a second admin. " a href="/console/people" { "Review on the People page" }
+            }))
+        } @else if list.approvals.is_empty() {
             (ui::empty_state(icons::LuInbox, "Nothing is waiting",
                 "When a person or their AI client asks to confirm a match, close a period or change the policy, the request appears here."))
         }
@@ -49,6 +56,15 @@ pub async fn history(visit: Visit, Query(from): Query<Position>) -> Reply {
         }
     };
     Ok(visit.page(page(HISTORY, &list, &from, body)))
+}
+
+/// Approval rights are granted in the auth service, under a rule of its own.
+async fn pending_grants(visit: &Visit) -> Result<usize> {
+    if !visit.caller.may(Scope::Administer) {
+        return Ok(0);
+    }
+    let mut people = PeopleClient::new(visit.links().auth.clone());
+    Ok(people.list_pending_grants(visit.request(())).await?.get_ref().pending_grants.len())
 }
 
 fn page(here: &str, list: &Gathered, from: &Position, body: Markup) -> Page {

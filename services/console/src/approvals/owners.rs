@@ -1,9 +1,9 @@
 //! Each approval lives in the service whose data it changes.
 
-use domain::{ApprovalId, Code, Error, Result};
+use domain::{ApprovalId, Result};
 use futures::future::try_join_all;
 use serde::{Deserialize, Serialize};
-use tonic::{Response, Status};
+use tonic::Response;
 use utoipa::{IntoParams, ToSchema};
 use wire::{
     Link,
@@ -16,8 +16,6 @@ use wire::{
 use crate::Visit;
 
 const PAGE: usize = 100;
-
-pub type Owner = ApprovalsClient<Link>;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -36,17 +34,17 @@ pub struct Gathered {
     pub next_cursor: Option<String>,
 }
 
-fn owners(visit: &Visit) -> [Owner; 2] {
+fn owners(visit: &Visit) -> [Link; 2] {
     let links = visit.links();
-    [&links.recon, &links.entitlement].map(|link| ApprovalsClient::new(link.clone()))
+    [links.recon.clone(), links.entitlement.clone()]
 }
 
 pub async fn gather(visit: &Visit, waiting: bool, from: &Position) -> Result<Gathered> {
     let wanted =
         ListApprovalsRequest { waiting, before: from.cursor.clone(), limit: PAGE as u32 + 1 };
-    let lists = owners(visit).map(|mut owner| {
+    let lists = owners(visit).map(|owner| {
         let request = visit.request(wanted.clone());
-        async move { owner.list(request).await.map(Response::into_inner) }
+        async move { ApprovalsClient::new(owner).list(request).await.map(Response::into_inner) }
     });
     let lists = try_join_all(lists).await?;
     let waiting = lists.iter().map(|list| list.waiting).sum();
@@ -63,16 +61,10 @@ pub async fn find(visit: &Visit, id: ApprovalId) -> Result<Approval> {
     at_owner(visit, id, |mut owner| async move { owner.get(request()).await }).await
 }
 
-/// Makes a call at each service in turn, until one knows the approval.
-pub async fn at_owner<T, F>(visit: &Visit, id: ApprovalId, call: impl Fn(Owner) -> F) -> Result<T>
-where
-    F: Future<Output = Result<Response<T>, Status>>,
-{
-    for owner in owners(visit) {
-        match call(owner).await.map_err(Error::from) {
-            Err(error) if error.code == Code::NotFound => {}
-            answer => return Ok(answer?.into_inner()),
-        }
-    }
-    Err(Error::not_found(format!("Approval {id}")))
+pub async fn at_owner<T, F: Future<Output = wire::Reply<T>>>(
+    visit: &Visit,
+    id: ApprovalId,
+    call: impl Fn(ApprovalsClient<Link>) -> F,
+) -> Result<T> {
+    wire::at_approval_owner(owners(visit), id, call).await
 }

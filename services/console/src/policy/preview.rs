@@ -58,7 +58,7 @@ pub async fn rehearsal(visit: &Visit, yaml: &str) -> Result<Markup> {
                 }
             } } }
         }
-        p.muted { "Matches are not searched for again, so this leaves out the effect of new tolerances." }
+        p.muted { "No pass is run again, so this leaves out the effect of tolerances and of confirming after imports." }
     };
     Ok(html! { (ui::card("What it would have done", body)) })
 }

@@ -1,7 +1,7 @@
-use domain::{ApprovalId, Code, Error, Result, Scope, Tier, Trust, mask};
+use domain::{ApprovalId, Result, Scope, Tier, Trust, mask};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wire::approval::{ApprovalSummary, GetApprovalRequest, approvals_client::ApprovalsClient};
+use wire::approval::{ApprovalSummary, GetApprovalRequest};
 
 use crate::{
     call::Admitted,
@@ -65,14 +65,12 @@ impl Tool for GetApproval {
     type Reply = Reply;
 
     async fn run(call: &mut Admitted<'_>, Args { approval_id }: Args) -> Result<Reply> {
-        for owner in [call.recon(), call.entitlement()] {
-            let request = call.request(GetApprovalRequest { id: approval_id.to_string() });
-            match ApprovalsClient::new(owner).get(request).await.map_err(Error::from) {
-                Err(error) if error.code == Code::NotFound => {}
-                found => return Ok(found?.into_inner().summary.unwrap_or_default().into()),
-            }
-        }
-        Err(Error::not_found(format!("Approval {approval_id}")))
+        let request = || call.request(GetApprovalRequest { id: approval_id.to_string() });
+        let owners = [call.recon(), call.entitlement()];
+        let found = wire::at_approval_owner(owners, approval_id, |mut owner| async move {
+            owner.get(request()).await
+        });
+        Ok(found.await?.summary.unwrap_or_default().into())
     }
 }
 
