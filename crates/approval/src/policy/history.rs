@@ -8,7 +8,7 @@ use platform::Tx;
 use sqlx::{PgConnection, types::Json};
 use wire::approval::{Rehearsal, Shift};
 
-use super::{Act, InForce, Place, Policy, Verdict, gate::names};
+use super::{Act, InForce, Place, Policy, Verdict, gate::names, settings::approving_roles};
 
 const ACTS_IN_A_ROW: usize = 1_000;
 const REHEARSED_DAYS: i64 = 90;
@@ -99,10 +99,16 @@ fn words(verdict: &Verdict) -> String {
         Verdict::Allow => "Confirmed by the engine".to_owned(),
         Verdict::Deny => "Refused".to_owned(),
         Verdict::NeedsApproval(needed) => {
-            let roles = needed.roles.iter().map(|role| role.as_str()).collect::<Vec<_>>();
-            let material = if needed.material { "Material: waits" } else { "Waits" };
-            let maker = if needed.exception.is_some() { ", who may be its maker" } else { "" };
-            format!("{material} for approval ({}){maker}", roles.join(", "))
+            let mut words = if needed.material { "Material: waits" } else { "Waits" }.to_owned();
+            words += " for approval";
+            if needed.roles != approving_roles() {
+                let roles: Vec<_> = needed.roles.iter().map(|role| role.as_str()).collect();
+                words += &format!(" ({})", roles.join(", "));
+            }
+            if needed.exception.is_some() {
+                words += ", which its maker may give";
+            }
+            words
         }
     }
 }

@@ -30,7 +30,7 @@ pub async fn waiting(visit: Visit, Query(from): Query<Position>) -> Reply {
                 "When a person or their AI client asks to confirm a match, close a period or change the policy, the request appears here."))
         }
         @if !mine.is_empty() { (for_me(&visit, &mine)) }
-        @if !others.is_empty() { (for_others(&others)) }
+        @if !others.is_empty() { (for_others(&visit, &others)) }
     };
     Ok(visit.page(page(INBOX, &list, &from, body)))
 }
@@ -74,7 +74,7 @@ fn page(here: &str, list: &Gathered, from: &Position, body: Markup) -> Page {
             (ui::tab("Waiting", INBOX, here == INBOX, Some(list.waiting)))
             (ui::tab("History", HISTORY, here == HISTORY, None))
         }))
-        div.stack.loose.fitted { (body) }
+        div.stack.loose.inbox { (body) }
         (ui::pager(from.cursor.as_ref().map(|_| ("Newest", here)), older.as_deref().map(|href| ("Older", href))))
     };
     Page::new("Approvals", body).description("Nothing here happens until a person approves it.")
@@ -101,10 +101,13 @@ fn for_me(visit: &Visit, approvals: &[&ApprovalSummary]) -> Markup {
     ui::post_form("/console/approvals/approve", &visit.csrf, card)
 }
 
-fn for_others(approvals: &[&ApprovalSummary]) -> Markup {
-    let rows = approvals
-        .iter()
-        .map(|approval| [headline(approval, html! { (approval.next_step()) }), amount(approval)]);
+fn for_others(visit: &Visit, approvals: &[&ApprovalSummary]) -> Markup {
+    let me = visit.caller.person.to_string();
+    let rows = approvals.iter().map(|approval| {
+        let own_work = approval.makers.iter().any(|maker| maker.id == me);
+        let standing = html! { @if own_work { "Your own work. " } (approval.next_step()) };
+        [headline(approval, standing), amount(approval)]
+    });
     let table =
         ui::table("Requests for others", [Column::Text("Request"), Column::Number("Amount")], rows);
     html! { (ui::card("Waiting for someone else", table)) }

@@ -28,13 +28,15 @@ pub async fn show(visit: Visit, Path(id): Path<ApprovalId>) -> Reply {
     let (first, rest) = what.sections.split_at(what.sections.len().min(SECTIONS_UNFOLDED));
     let effect = html! {
         p { (what.effect) }
-        @if !approval.amounts.is_empty() {
-            (ui::facts(html! { @for amount in &approval.amounts {
-                (ui::fact(&amount.label, html! { strong { (money(amount.money.as_ref())) } }))
-            } }))
-        }
-        @if let Some(note) = &note {
-            (ui::facts(ui::fact("Reason given", ui::outside_text(note.shown_to(reader)))))
+        @if !approval.amounts.is_empty() || note.is_some() {
+            (ui::facts(html! {
+                @for amount in &approval.amounts {
+                    (ui::fact(&amount.label, html! { strong { (money(amount.money.as_ref())) } }))
+                }
+                @if let Some(note) = &note {
+                    (ui::fact("Reason given", ui::outside_text(note.shown_to(reader))))
+                }
+            }))
         }
     };
     let body = html! {
@@ -58,6 +60,7 @@ pub async fn show(visit: Visit, Path(id): Path<ApprovalId>) -> Reply {
     };
     let page = Page::new(&approval.title, body)
         .back("Approvals", INBOX)
+        .description(html! { "Asked by " (name(&approval.asked_by)) " through " (door(&approval)) })
         .status(html! { (status(&approval)) (flags(&approval)) });
     Ok(visit.page(match &what.path {
         Some(path) => page.actions(Button::secondary("See it in context").href(path)),
@@ -127,8 +130,6 @@ fn provenance(approval: &ApprovalSummary) -> Markup {
     let makers: Vec<_> = approval.makers.iter().map(|maker| maker.name.as_str()).collect();
     let version = approval.policy_version;
     ui::facts(html! {
-        (ui::fact("Asked by", name(&approval.asked_by)))
-        (ui::fact("Through", door(approval)))
         (ui::fact("Asked", time(&approval.asked_at)))
         @if approval.status == PENDING { (ui::fact("Expires", time(&approval.expires_at))) }
         (ui::fact("Prepared by", if makers.is_empty() { "Counterfoil".to_owned() } else { makers.join(", ") }))

@@ -2,7 +2,7 @@
 
 use domain::Result;
 use maud::{Markup, html};
-use ui::{Column, Tone};
+use ui::Tone;
 use wire::approval::{Change, Rehearsal, RehearseRequest, approvals_client::ApprovalsClient};
 
 use crate::{
@@ -11,15 +11,17 @@ use crate::{
 };
 
 pub fn changes(changes: &[Change]) -> Markup {
-    let rows = changes.iter().map(|Change { setting, before, after }| {
-        [
-            html! { code { (setting) } },
-            html! { @if let Some(before) = before { del { (before) } } @else { span.muted { "Not set" } } },
-            html! { @if let Some(after) = after { ins { (after) } } @else { span.muted { "Not set" } } },
-        ]
-    });
-    let table = ui::table("Changes", ["Setting", "Before", "After"].map(Column::Text), rows);
-    html! { div.fitted { (ui::card("What changes", table)) } }
+    let list = html! {
+        ul.items { @for Change { setting, before, after } in changes { li {
+            code { (setting) }
+            (replacement(before.as_deref().unwrap_or("not set"), after.as_deref().unwrap_or("not set")))
+        } } }
+    };
+    html! { (ui::card("Changes", list)) }
+}
+
+fn replacement(before: &str, after: &str) -> Markup {
+    html! { p { del { (before) } " → " ins { (after) } } }
 }
 
 pub(super) async fn rehearse(visit: &Visit, yaml: &str) -> Result<Rehearsal> {
@@ -51,7 +53,7 @@ pub async fn rehearsal(visit: &Visit, yaml: &str) -> Result<Markup> {
             ul.items { @for shift in &shifts { li {
                 div { strong { (shift.act) } }
                 div { strong { (ui::number(shift.count)) } }
-                p { del { (shift.before) } " → " ins { (shift.after) } }
+                (replacement(&shift.before, &shift.after))
                 p.muted {
                     @if let Some(clause) = &shift.clause { "For example: " (clause.text) }
                     @for largest in &shift.largest { " Largest: " (money(Some(largest))) "." }
