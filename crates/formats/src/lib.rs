@@ -20,6 +20,7 @@ pub use market::{FX_RATES, FxRate, PRICES, Price, read_fx_rates, read_prices};
 pub use options::{DateFormat, DecimalMark, Delimiter, Fee, Options, Sign};
 pub use report::{Format, LeftOut, Report};
 pub use statement::{
-    Balance, Line, Side, Statement, Statements, collect_statements, read_statements,
+    Balance, LEDGER, Line, STATEMENT, Side, Statement, Statements, collect_statements,
+    read_statements,
 };
 pub use table::{Kind, Layout, LayoutColumn, layout};

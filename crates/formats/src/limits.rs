@@ -13,10 +13,10 @@ pub const ROWS: u64 = 10_000_000;
 pub const COLUMNS: usize = 1_000;
 /// One row of a table, or one field, record or text node of a bank format.
 pub const ROW_BYTES: u64 = MIB;
-/// One camt entry with all its details.
+/// The memory for one camt entry, not counting a batch's transaction details.
 pub const ENTRY_BYTES: u64 = 64 * MIB;
 pub const STATEMENTS: usize = 100_000;
-/// Nested elements in camt and OFX.
+/// Nested elements in camt. OFX is read flat, so its depth costs nothing.
 pub const XML_DEPTH: usize = 64;
 /// How many warnings, skipped rows and rejected rows a report lists. All are counted.
 pub const LISTED: u64 = 1_000;

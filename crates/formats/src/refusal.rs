@@ -35,7 +35,8 @@ pub fn ambiguous(doubt: impl Display, option: &str, readings: &[impl Display]) -
 
 /// A piece of the file, made short and printable for a message.
 pub fn quoted(text: &str) -> String {
-    let shown: String = text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let shown: String =
+        text.chars().take(40).map(|c| if c.is_control() { ' ' } else { c }).collect();
     let more = if text.chars().nth(40).is_some() { "…" } else { "" };
     format!("`{shown}{more}`")
 }

@@ -3,7 +3,7 @@
 use domain::text_enum;
 use serde::{Deserialize, Serialize};
 
-use crate::{Layout, limits};
+use crate::Layout;
 
 text_enum! {
     pub enum Format {
@@ -32,7 +32,7 @@ pub struct Report {
     pub skipped: u64,
     /// Meant as records, but unreadable.
     pub rejected: u64,
-    /// The first [`limits::LISTED`] skipped rows, and as many rejected ones.
+    /// The first [`crate::limits::LISTED`] skipped rows, and as many rejected ones.
     pub left_out: Vec<LeftOut>,
     pub warnings: Vec<String>,
     /// How a CSV or XLSX file was read.

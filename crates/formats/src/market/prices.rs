@@ -71,7 +71,8 @@ pub fn read_prices(
     table.shape.settled(&[DATE, OPEN, HIGH, LOW, CLOSE, BID, ASK, VOLUME])?;
     let shape = &table.shape;
     let marked = shape.signs(CLOSE).unit.and_then(|unit| unit.resolve(options.currency));
-    let currency = shape.currency_in_header(CLOSE, options.currency).or(marked).or(options.currency);
+    let currency =
+        shape.currency_in_header(CLOSE, options.currency).or(marked).or(options.currency);
     let mut tally = table.tally();
     table.read(|row, fault| {
         let price = fault.map_or_else(|| price(row, currency), Err);

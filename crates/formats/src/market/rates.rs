@@ -65,9 +65,11 @@ pub fn read_fx_rates(
     }
     let field = if is_long { RATE } else { RATES };
     table.shape.settled(&[DATE, field])?;
-    let columns: Vec<_> = mapping.columns(field).iter().map(|&c| (c, pair(header.cell(c)))).collect();
+    let columns: Vec<_> =
+        mapping.columns(field).iter().map(|&c| (c, pair(header.cell(c)))).collect();
     let mut tally = table.tally();
-    let is_unread = |&(column, name): &(usize, &str)| !name.is_empty() && mapping.field_of(column).is_none();
+    let is_unread =
+        |&(column, name): &(usize, &str)| !name.is_empty() && mapping.field_of(column).is_none();
     for (_, name) in header.cells().enumerate().filter(is_unread).filter(|_| !is_long) {
         tally.warn(format!("Column {} is not a currency, and was not read.", quoted(name)));
     }

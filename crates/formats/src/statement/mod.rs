@@ -1,5 +1,12 @@
 //! Bank statements and ledgers, whatever format they came in.
 
+mod bai2;
+mod camt;
+mod collector;
+mod mt940;
+mod ofx;
+mod tabular;
+
 use std::io::{Read, Seek};
 
 use chrono::NaiveDate;
@@ -7,7 +14,9 @@ use domain::{Currency, Result, text_enum};
 use rust_decimal::Decimal;
 use serde::{Deserialize, Serialize};
 
-use crate::{Options, Report};
+use self::collector::Collector;
+pub use self::tabular::{LEDGER, STATEMENT};
+use crate::{Format, Options, Report, input::Input, tally::Tally};
 
 text_enum! {
     /// Whose record of a bank account a file is. A debit is money out on the bank's statement, and
@@ -38,7 +47,7 @@ pub struct Statement {
     pub from: Option<NaiveDate>,
     pub to: Option<NaiveDate>,
     pub line_count: u64,
-    /// The sum of the lines.
+    /// The sum of the lines in the statement's currency.
     pub total: Decimal,
 }
 
@@ -67,6 +76,9 @@ pub struct Line {
     pub value_date: Option<NaiveDate>,
     /// Money in is positive.
     pub amount: Decimal,
+    /// The part of the amount that is a fee, or that the entry's details do not explain.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub charge: Option<Decimal>,
     /// Its statement's, unless the file gives the line another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub currency: Option<Currency>,
@@ -101,8 +113,18 @@ pub fn read_statements(
     options: &Options,
     mut visit: impl FnMut(&Statement, Line) -> Result<()>,
 ) -> Result<Statements> {
-    let _ = (source, side, options, &mut visit);
-    Err(domain::Error::internal("not built"))
+    let (format, mut text) = match Input::open(source, options)? {
+        Input::Text(format, text) if format != Format::Csv => (format, text),
+        table => return tabular::read(table, side, options, &mut visit),
+    };
+    let mut out = Collector::new(Tally::new(format), options.currency, &mut visit);
+    match format {
+        Format::Mt940 => mt940::read(&mut text, &mut out),
+        Format::Bai2 => bai2::read(&mut text, &mut out),
+        Format::Ofx => ofx::read(&mut text, options, &mut out),
+        _ => camt::read(&mut text, &mut out),
+    }?;
+    out.finish(None)
 }
 
 /// [`read_statements`], with the lines gathered in memory.

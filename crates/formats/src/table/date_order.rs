@@ -50,7 +50,10 @@ impl DateEvidence {
         for (reading, date) in self.readings.iter_mut().zip(readings) {
             if let Some(date) = date {
                 let (first, last) = reading.range.unwrap_or((date, date));
-                *reading = Reading { fits: reading.fits + 1, range: Some((first.min(date), last.max(date))) };
+                *reading = Reading {
+                    fits: reading.fits + 1,
+                    range: Some((first.min(date), last.max(date))),
+                };
             }
         }
         let example = match readings {
@@ -76,7 +79,9 @@ impl DateEvidence {
         }
         match (&self.proofs, &self.two_ways) {
             ([Some(day_first), Some(month_first)], _) => Verdict::Torn(refusal::ambiguous(
-                format!("Column {column} has the day first in {day_first} and the month first in {month_first}"),
+                format!(
+                    "Column {column} has the day first in {day_first} and the month first in {month_first}"
+                ),
                 "date_format",
                 &[DayFirst, MonthFirst],
             )),
@@ -114,10 +119,9 @@ impl DateEvidence {
 
 fn doubt(cell: &Cell, column: &str, orders: &[DateFormat]) -> Error {
     let spelled = SpelledDate::parse_in_date_column(&cell.text);
-    let reading = |order: &DateFormat| {
-        Some(format!("{} ({order})", spelled?.value(Some(*order))?))
-    };
+    let reading = |order: &DateFormat| Some(format!("{} ({order})", spelled?.value(Some(*order))?));
     let readings = orders.iter().filter_map(reading).collect::<Vec<_>>().join(" or ");
-    let doubt = format!("The date in column {column}, {cell}, is ambiguous: it could be {readings}");
+    let doubt =
+        format!("The date in column {column}, {cell}, is ambiguous: it could be {readings}");
     refusal::ambiguous(doubt, "date_format", orders)
 }

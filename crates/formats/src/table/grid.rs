@@ -25,7 +25,8 @@ impl Grid {
         let workbook = match input {
             Input::Workbook(workbook) => workbook,
             Input::Text(Format::Csv, _) => {
-                let allowed = |delimiter: &&Delimiter| options.delimiter.is_none_or(|d| d == **delimiter);
+                let allowed =
+                    |delimiter: &&Delimiter| options.delimiter.is_none_or(|d| d == **delimiter);
                 let grid = |&delimiter| Self { delimiter: Some(delimiter), sheet: None };
                 return Ok(Delimiter::ALL.iter().filter(allowed).map(grid).collect());
             }

@@ -45,7 +45,8 @@ impl Located {
             }
         }
         if full_sheets.len() > 1 {
-            let doubt = format!("{} sheets could each be the {}", full_sheets.len(), mapper.kind.name);
+            let doubt =
+                format!("{} sheets could each be the {}", full_sheets.len(), mapper.kind.name);
             return Err(refusal::ambiguous(doubt, "sheet", &full_sheets));
         }
         match (best, failure) {
@@ -136,7 +137,12 @@ fn find_header(head: &[Record], mapper: &Mapper) -> (Option<usize>, usize) {
         (Some((true, _, index)), _) | (Some((_, _, index)), None) => (Some(index), index + 1),
         (_, Some(first)) => {
             let fills = |record: &Record| record.filled().count() >= head[first].filled().count();
-            (first.checked_sub(1).filter(|&above| fills(&head[above]) && !head[above].has_number()), first)
+            (
+                first
+                    .checked_sub(1)
+                    .filter(|&above| fills(&head[above]) && !head[above].has_number()),
+                first,
+            )
         }
         (None, None) => (None, 0),
     }

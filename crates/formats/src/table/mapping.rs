@@ -48,8 +48,13 @@ impl Mapping {
         }
     }
 
-    pub fn clear(&mut self, field: usize) {
-        self.columns[field].clear();
+    pub fn assign(&mut self, field: usize, column: usize) {
+        self.columns[field] = vec![column];
+    }
+
+    /// Takes a column from whichever field has it.
+    pub fn remove(&mut self, column: usize) {
+        self.columns.iter_mut().for_each(|columns| columns.retain(|&other| other != column));
     }
 
     pub(super) fn field_count(&self) -> usize {
@@ -82,11 +87,12 @@ impl<'a> Mapper<'a> {
         }
         synonyms.remove("");
         let choices = options.columns.iter().map(|(name, column)| {
-            let field = kind.fields.iter().position(|field| field.name == name).ok_or_else(|| {
-                let known: Vec<&str> = kind.fields.iter().map(|field| field.name).collect();
-                let (name, known) = (quoted(name), known.join(", "));
-                Error::invalid(format!("{name} is not a field. A {} has: {known}.", kind.name))
-            })?;
+            let field =
+                kind.fields.iter().position(|field| field.name == name).ok_or_else(|| {
+                    let known: Vec<&str> = kind.fields.iter().map(|field| field.name).collect();
+                    let (name, known) = (quoted(name), known.join(", "));
+                    Error::invalid(format!("{name} is not a field. A {} has: {known}.", kind.name))
+                })?;
             Ok((field, column.as_str()))
         });
         Ok(Self { kind, synonyms, choices: choices.collect::<Result<_>>()? })

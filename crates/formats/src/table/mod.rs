@@ -80,7 +80,9 @@ impl<'a> Table<'a> {
             let columns = self.shape.layout().columns.into_iter().zip(1..);
             let taken = columns.filter_map(|(column, n)| Some(format!("{n} as {}", column.field?)));
             let taken = taken.collect::<Vec<_>>().join(", ");
-            tally.warn(format!("No header names the columns. By their content, they were read: {taken}."));
+            tally.warn(format!(
+                "No header names the columns. By their content, they were read: {taken}."
+            ));
         }
         let is_row = |title: &&Record| title.filled().count() > 2 && is_data(title);
         let mut rows = self.shape.titles.iter().filter(is_row).map(|title| title.number);
@@ -95,7 +97,10 @@ impl<'a> Table<'a> {
     }
 
     /// Visits every row below the header. One that cannot be a record comes with the reason.
-    pub fn read(&mut self, mut visit: impl FnMut(Row, Option<Omission>) -> Result<()>) -> Result<()> {
+    pub fn read(
+        &mut self,
+        mut visit: impl FnMut(Row, Option<Omission>) -> Result<()>,
+    ) -> Result<()> {
         let shape = &self.shape;
         let first_row = first_row(&shape.sample);
         let fit = Fit::new(shape);
@@ -162,4 +167,3 @@ fn refuse_second_table(record: &Record, found: &Located, mapper: &Mapper) -> Res
     }
     Ok(())
 }
-

@@ -40,7 +40,11 @@ impl Record {
 
     pub(crate) fn figure(&self, column: usize) -> Option<Figure> {
         let figure = Figure::parse(self.cell(column))?;
-        Some(if self.is_typed(column) { Figure { with_comma: figure.with_point, ..figure } } else { figure })
+        Some(if self.is_typed(column) {
+            Figure { with_comma: figure.with_point, ..figure }
+        } else {
+            figure
+        })
     }
 
     pub(crate) fn has_date(&self) -> bool {

@@ -61,7 +61,12 @@ impl<'a> Row<'a> {
         self.or_blank(read, column, "a number")
     }
 
-    fn or_blank<T>(&self, value: Option<T>, column: usize, what: &str) -> Result<Option<T>, String> {
+    fn or_blank<T>(
+        &self,
+        value: Option<T>,
+        column: usize,
+        what: &str,
+    ) -> Result<Option<T>, String> {
         if value.is_some() || is_blank(self.record.cell(column)) {
             return Ok(value);
         }

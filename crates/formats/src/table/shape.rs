@@ -3,12 +3,8 @@
 use domain::{Currency, Result};
 
 use super::{
-    Holds, Kind, Layout, LayoutColumn, Mapping, Record, Row, Signs,
-    grid::Grid,
-    locate::Located,
-    mapping::key,
-    spelling::Spellings,
-    survey::Survey,
+    Holds, Kind, Layout, LayoutColumn, Mapping, Record, Row, Signs, grid::Grid, locate::Located,
+    mapping::key, spelling::Spellings, survey::Survey,
 };
 use crate::{
     DateFormat, DecimalMark, Options,
@@ -58,7 +54,11 @@ impl Shape {
                 let name = self.kind.fields[field].name;
                 let (one, other) = (self.column_name(taken), self.column_name(rival));
                 let doubt = format!("Columns {one} and {other} could each be the {name}");
-                return Err(refusal::ambiguous(doubt, &format!("column.{name}"), &[taken + 1, rival + 1]));
+                return Err(refusal::ambiguous(
+                    doubt,
+                    &format!("column.{name}"),
+                    &[taken + 1, rival + 1],
+                ));
             }
             for &column in self.mapping.columns(field) {
                 self.dates.settled(column).and(self.decimals.settled(column))?;
@@ -85,7 +85,11 @@ impl Shape {
     }
 
     /// The currency in a header such as `Amount (EUR)`.
-    pub(crate) fn currency_in_header(&self, field: usize, known: Option<Currency>) -> Option<Currency> {
+    pub(crate) fn currency_in_header(
+        &self,
+        field: usize,
+        known: Option<Currency>,
+    ) -> Option<Currency> {
         let mut words = self.header_of(field).split([' ', '(', ')', '[', ']', '_', ',', '/', '\n']);
         words.find_map(Unit::parse)?.resolve(known)
     }
@@ -144,7 +148,9 @@ fn orders_shown(title: &str) -> impl Iterator<Item = DateFormat> {
     title.split([' ', ':', '(', ')']).filter_map(|word| match SpelledDate::parse(word)? {
         SpelledDate::Numeric { separator: None | Some('.'), .. } => None,
         SpelledDate::Numeric { readings: [Some(_), None, None], .. } => Some(DateFormat::DayFirst),
-        SpelledDate::Numeric { readings: [None, Some(_), None], .. } => Some(DateFormat::MonthFirst),
+        SpelledDate::Numeric { readings: [None, Some(_), None], .. } => {
+            Some(DateFormat::MonthFirst)
+        }
         _ => None,
     })
 }

@@ -83,8 +83,8 @@ impl NumberEvidence {
             [None, Some(_), _] => Verdict::Proven(DecimalMark::Comma),
             [None, None, Some(cell)] => {
                 let figure = Figure::parse(&cell.text).unwrap_or_default();
-                let [point, comma] =
-                    [figure.with_point, figure.with_comma].map(|v| v.unwrap_or_default().normalize());
+                let [point, comma] = [figure.with_point, figure.with_comma]
+                    .map(|v| v.unwrap_or_default().normalize());
                 Verdict::Open(ask(format!(
                     "The number in column {column}, {cell}, is ambiguous: it is {point} with a \
                      decimal point and {comma} with a decimal comma"
@@ -112,7 +112,8 @@ impl Survey {
 
     /// Returns whether the row had a date, where the table has any.
     pub fn see(&mut self, record: &Record) -> bool {
-        let cell = |column| move || Cell { row: record.number, text: record.cell(column).to_owned() };
+        let cell =
+            |column| move || Cell { row: record.number, text: record.cell(column).to_owned() };
         let mut dated = self.dates.is_empty();
         for (column, evidence) in &mut self.dates {
             if let Some(date) = SpelledDate::parse_in_date_column(record.cell(*column)) {

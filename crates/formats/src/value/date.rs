@@ -26,7 +26,10 @@ const MONTHS: [&[&str]; 12] = [
 pub enum SpelledDate {
     Sure(NaiveDate),
     /// `readings` follow the order of [`DateFormat::ALL`]; at least one is a real date.
-    Numeric { readings: [Option<NaiveDate>; 3], separator: Option<char> },
+    Numeric {
+        readings: [Option<NaiveDate>; 3],
+        separator: Option<char>,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -132,9 +135,14 @@ impl SpelledDate {
 }
 
 /// The `YYYY-MM-DD` that `text` starts with.
-pub fn iso_date(text: &str) -> Option<NaiveDate> {
+fn iso_date(text: &str) -> Option<NaiveDate> {
     let [_, _, _, _, b'-', _, _, b'-', _, _, ..] = text.as_bytes() else { return None };
     day(text.get(..4)?.parse().ok()?, text.get(5..7)?.parse().ok()?, text.get(8..10)?.parse().ok()?)
+}
+
+/// Whether a folded word is an English month, in full or cut short.
+pub fn is_month(word: &str) -> bool {
+    word.parse::<chrono::Month>().is_ok()
 }
 
 pub fn year_of_two_digits(year: u32) -> i32 {

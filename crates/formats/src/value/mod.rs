@@ -6,6 +6,6 @@ mod number;
 mod words;
 
 pub use currency::Unit;
-pub use date::{SpelledDate, iso_date, year_of_two_digits};
+pub use date::{SpelledDate, is_month, year_of_two_digits};
 pub use number::{Figure, Posting};
 pub use words::{Vocabulary, fold};

@@ -83,7 +83,8 @@ impl Figure {
         if bracketed != suffix.contains(')') || minuses + usize::from(self.has_plus) > 1 {
             return None;
         }
-        let is_gap = |c: char| c.is_whitespace() || is_minus(c) || "+()'\u{200e}\u{200f}".contains(c);
+        let is_gap =
+            |c: char| c.is_whitespace() || is_minus(c) || "+()'\u{200e}\u{200f}".contains(c);
         for word in prefix.split(is_gap).chain(suffix.split(is_gap)).filter(|w| !w.is_empty()) {
             let is = |marks: &[&str]| {
                 marks.iter().any(|mark| mark.eq_ignore_ascii_case(word.trim_end_matches('.')))
@@ -133,7 +134,8 @@ fn magnitude(digits: &str, mark: char) -> Option<Decimal> {
     if !in_fraction && separator.is_some() && run != 3 {
         return None;
     }
-    let value = Decimal::try_from_i128_with_scale(mantissa, if in_fraction { run } else { 0 }).ok()?;
+    let value =
+        Decimal::try_from_i128_with_scale(mantissa, if in_fraction { run } else { 0 }).ok()?;
     Some(if significant >= 14 && value.scale() > 6 { without_float_noise(value) } else { value })
 }
 
