@@ -43,8 +43,9 @@ create table auth.identities (
   person_id uuid not null,
   -- As of their last sign-in, less any that SCIM has taken since. Null if SCIM gives them.
   groups text[],
-  -- The role that their groups last gave. An admin's own choice stands until this changes.
+  -- The role that they were last due, and whether a group gave it or the default did.
   mapped_role text,
+  by_group boolean not null default false,
   -- What lets a removed member in again: `groups` or `scim`. Null if an admin removed them.
   returns_with text,
   primary key (tenant_id, subject, provider_id, issuer),

@@ -38,7 +38,7 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<Router> {
     let services = services.add_service(CompanyServer::new(company.clone()));
     let pages = sign_in::routes(&auth, &context.tasks)
         .merge(company::routes(&company, &context.tasks))
-        .merge(scim::routes(&auth, &context.tasks));
+        .merge(scim::routes(&auth, context)?);
     let routes = services.into_axum_router().merge(pages).merge(oauth::routes(&auth, context)?);
     // In place of gRPC's answer to an unknown path, which is a 200.
     let missing = async || ui::error_page(&domain::Error::not_found("That address"));

@@ -1,7 +1,7 @@
 //! The OAuth server, and what people and admins do with the apps that it lets in.
 
 mod api_tokens;
-mod app;
+pub mod app;
 mod assertions;
 mod authorization;
 mod codes;
@@ -13,8 +13,8 @@ mod refresh;
 mod registration;
 mod replicas;
 mod service_accounts;
-mod storage;
-mod website;
+pub mod storage;
+pub mod website;
 
 use domain::{Code, Peer, Record};
 use serde_json::json;
@@ -22,13 +22,13 @@ use serde_json::json;
 use crate::harness::{Agent, Replica, Stack, Tenant, eventually};
 
 /// Another edge, in front of an auth replica that serves it alone.
-struct Front {
-    url: String,
+pub struct Front {
+    pub url: String,
     _processes: [Replica; 2],
 }
 
 impl Front {
-    async fn start(stack: &Stack, auth_settings: &[(&str, &str)]) -> Self {
+    pub async fn start(stack: &Stack, auth_settings: &[(&str, &str)]) -> Self {
         let auth = stack.replica(Peer::Auth, auth_settings).await;
         let edge = stack.replica(Peer::Edge, &[("PEER_AUTH", &auth.address)]).await;
         Self { url: format!("http://{}", edge.address), _processes: [edge, auth] }
@@ -36,13 +36,13 @@ impl Front {
 }
 
 /// Whether the endpoint takes the agent's token. Any refusal but a 401 fails the test.
-async fn is_let_in(agent: &Agent) -> bool {
+pub async fn is_let_in(agent: &Agent) -> bool {
     let refusal = agent.rpc("tools/list", json!({})).await.err();
     refusal.inspect(|error| assert_eq!(error.code, Code::InvalidToken)).is_none()
 }
 
 /// The tenant's records of an action, once there are `count` of them.
-async fn recorded(tenant: &Tenant<'_>, action: &str, count: usize) -> Vec<Record> {
+pub async fn recorded(tenant: &Tenant<'_>, action: &str, count: usize) -> Vec<Record> {
     let records = eventually(action, async || {
         let mut log = tenant.log().await;
         log.retain(|record| record.action == action);

@@ -15,7 +15,7 @@ use super::{
 use crate::harness::{Agent, Stack, Tenant, eventually};
 
 /// Every row of every table, as a dump would spell it.
-async fn dump(stack: &Stack) -> String {
+pub async fn dump(stack: &Stack) -> String {
     let mut db = stack.sql().await;
     let tables = sqlx::query_scalar(
         "select format('%I.%I', schemaname, tablename) from pg_tables

@@ -12,7 +12,7 @@ use platform::secrets;
 use rustls::{ServerConfig, crypto::CryptoProvider, pki_types::PrivateKeyDer};
 use serde_json::{Value, json};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     net::TcpListener,
 };
 use tokio_rustls::TlsAcceptor;
@@ -56,6 +56,9 @@ impl Website {
                 let Ok(stream) = acceptor.accept(socket).await else { continue };
                 let (mut stream, mut head) = (BufReader::new(stream), String::new());
                 while stream.read_line(&mut head).await.unwrap() > "\r\n".len() {}
+                let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
+                let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+                stream.read_exact(&mut body).await.unwrap();
                 let reply = served.lock().unwrap().reply_to(head.split(' ').nth(1).unwrap());
                 // The server hangs up on a reply that is too long.
                 let _ = stream.write_all(reply.as_bytes()).await;
@@ -142,7 +145,7 @@ pub fn claims(client_id: &str, audience: &str, changes: Value) -> Value {
     )
 }
 
-fn merged(mut object: Value, changes: Value) -> Value {
+pub fn merged(mut object: Value, changes: Value) -> Value {
     object.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
     object
 }

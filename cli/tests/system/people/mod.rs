@@ -51,7 +51,7 @@ fn text(value: &Value) -> &str {
 }
 
 /// The code that an authenticator app shows so many half-minutes from now.
-fn code(secret: &str, steps_ahead: u64) -> String {
+pub fn code(secret: &str, steps_ahead: u64) -> String {
     let secret = totp_rs::Secret::try_from_base32(secret).unwrap();
     let now = domain::Clock::System.now().timestamp().cast_unsigned();
     let app = totp_rs::Builder::new().with_secret(secret).build().unwrap();

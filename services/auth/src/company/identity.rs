@@ -153,7 +153,8 @@ async fn store(
         "insert into identities (provider_id, issuer, subject, person_id, groups) values ($1, $2, $3, $4, $5)
          on conflict (tenant_id, subject, provider_id, issuer) do update
            set person_id = $4, groups = $5, returns_with = null,
-               mapped_role = case when not $6 then identities.mapped_role end",
+               mapped_role = case when not $6 then identities.mapped_role end,
+               by_group = identities.by_group and not $6",
     )
     .bind(provider.id)
     .bind(&provider.settings.issuer)

@@ -31,6 +31,7 @@ pub(super) struct Standing {
     person_id: PersonId,
     role: Role,
     mapped_role: Option<Role>,
+    by_group: bool,
     /// Absent if no SCIM user stands for them.
     pub active: Option<bool>,
     /// Whether a SCIM user names their subject, and so can give them groups.
@@ -47,7 +48,7 @@ impl Standing {
 
     async fn load(tx: &mut Tx, people: &[PersonId]) -> Result<Vec<Self>> {
         let load = sqlx::query_as(
-            "select identity.person_id, member.role, mapped_role, default_role,
+            "select identity.person_id, member.role, mapped_role, by_group, default_role,
                     provider.set_by as provider_set_by, linked.id is not null as linked,
                     coalesce(linked.active,
                              (select bool_or(active) from scim_users where person_id = identity.person_id)) as active,
@@ -78,6 +79,15 @@ impl Standing {
         mapped.or(self.default_role.map(|role| (role, self.provider_set_by)))
     }
 
+    /// A role that an admin gave by hand stands against a lower one, unless a group was lost.
+    fn keeps_an_admins_choice(&self) -> bool {
+        let still_offered = self.offers.iter().any(|(role, _)| Some(*role) == self.mapped_role);
+        let by_hand = Some(self.role) != self.mapped_role;
+        by_hand
+            && (still_offered || !self.by_group)
+            && self.due().is_some_and(|(due, _)| self.role < due)
+    }
+
     /// Says why, if they are left with no access.
     pub async fn settle(&self, tx: &mut Tx) -> Result<Option<Refusal>> {
         let person = self.person_id;
@@ -86,8 +96,11 @@ impl Standing {
         }
         let due = self.due();
         let role = due.map(|(role, _)| role);
-        if role == self.mapped_role {
+        if (role, !self.offers.is_empty()) == (self.mapped_role, self.by_group) {
             return Ok(None);
+        }
+        if self.keeps_an_admins_choice() {
+            return self.note_role(tx).await.map(|()| None);
         }
         if role != Some(Role::Admin) && is_last_admin(tx, person, self.role).await? {
             return lock_out(tx, person).await.map(|()| Some(Refusal::LastAdmin));
@@ -110,8 +123,11 @@ impl Standing {
 
     /// From now on, only a change in what their groups give changes their role.
     pub async fn note_role(&self, tx: &mut Tx) -> Result<()> {
-        let note = sqlx::query("update identities set mapped_role = $2 where person_id = $1");
-        note.bind(self.person_id).bind(self.due().map(|(role, _)| role)).execute(&mut **tx).await?;
+        let note = sqlx::query(
+            "update identities set mapped_role = $2, by_group = $3 where person_id = $1",
+        );
+        let note = note.bind(self.person_id).bind(self.due().map(|(role, _)| role));
+        note.bind(!self.offers.is_empty()).execute(&mut **tx).await?;
         Ok(())
     }
 }

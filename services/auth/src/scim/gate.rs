@@ -8,8 +8,9 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use domain::{Code, Error, Event, EventKind, PersonId, Result, TenantId};
-use platform::{Tasks, Tx};
+use domain::{Code, Error, Event, EventKind, Peer, PersonId, Result, TenantId};
+use platform::{Context, Tx};
+use wire::Recorder;
 
 use super::{
     BASE_PATH,
@@ -20,14 +21,12 @@ use crate::{Auth, members, rate_limit::RateLimit};
 
 /// Entra sends up to 25 requests a second for each organisation.
 const REQUESTS_PER_MINUTE: u32 = 12_000;
-/// So that nobody without a token can flood a log.
-const RECORDED_STRANGERS_PER_MINUTE: u32 = 30;
 
 #[derive(Clone)]
 pub(super) struct Gate {
     auth: Arc<Auth>,
     requests: RateLimit,
-    strangers: RateLimit,
+    recorder: Recorder,
 }
 
 /// An admitted request, as a handler's first argument. Only the gate makes one.
@@ -39,32 +38,27 @@ pub(super) struct Call {
 }
 
 impl Gate {
-    pub fn new(auth: &Arc<Auth>, tasks: &Tasks) -> Self {
-        Self {
+    pub fn new(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Self> {
+        Ok(Self {
             auth: auth.clone(),
-            requests: RateLimit::per_minute(REQUESTS_PER_MINUTE, tasks),
-            strangers: RateLimit::per_minute(RECORDED_STRANGERS_PER_MINUTE, tasks),
-        }
+            requests: RateLimit::per_minute(REQUESTS_PER_MINUTE, &context.tasks),
+            recorder: Recorder::start(context, wire::link(context, Peer::Audit)?),
+        })
     }
 
     async fn serve(&self, mut request: Request, inner: Next) -> Result<Response> {
         let (auth, headers) = (&self.auth, request.headers().clone());
-        self.requests.check(&headers)?;
+        self.requests
+            .check(&headers)
+            .inspect_err(|error| self.recorder.count(TenantId::PLATFORM, error.code))?;
         let token = match wire::bearer_token(&headers) {
             Some(secret) => tokens::find(auth, secret).await?,
             None => None,
         };
         let source_ip = wire::source_ip(&headers);
         let Some(token) = token.clone().filter(|token| token.live) else {
-            if self.strangers.check(&headers).is_ok() {
-                let tenant = token.map_or(TenantId::PLATFORM, |token| token.tenant_id);
-                let event = Event::auth("scim.request").fact("source_ip", source_ip);
-                auth.db
-                    .begin_as_system(tenant)
-                    .await?
-                    .commit(event.refused(Code::InvalidToken))
-                    .await?;
-            }
+            let tenant = token.map_or(TenantId::PLATFORM, |token| token.tenant_id);
+            self.recorder.count(tenant, Code::InvalidToken);
             let message = "Send a SCIM token whose maker is still an admin.";
             return Err(Error::new(Code::InvalidToken, message));
         };

@@ -21,6 +21,18 @@ pub(super) async fn find_member_of(tx: &mut Tx, user: Uuid) -> Result<Option<Per
     Ok(find.bind(user).fetch_one(&mut **tx).await?)
 }
 
+/// Whose access ends with the user's: their member's, and any second account under their address.
+pub(super) async fn everyone_of(tx: &mut Tx, user: Uuid) -> Result<Vec<PersonId>> {
+    let find = sqlx::query_scalar(
+        "select person_id from scim_users where id = $1 and person_id is not null
+         union
+         select member.person_id from scim_users this
+           join current_members member on member.email in (this.email, this.name_key)
+          where id = $1 and not exists (select from scim_users where active and person_id = member.person_id)",
+    );
+    Ok(find.bind(user).fetch_all(&mut **tx).await?)
+}
+
 /// For a member who has just signed in. The user that names their subject displaces any other.
 pub(crate) async fn find_users_of(tx: &mut Tx, person: PersonId) -> Result<()> {
     sqlx::query(

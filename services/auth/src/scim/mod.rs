@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use axum::{Router, extract::DefaultBodyLimit, middleware::from_fn_with_state, routing::get};
 use domain::{Caller, Error, Result};
-use platform::Tasks;
+use platform::Context;
 use refusal::Refusal;
 use wire::auth::ScimStatus;
 
@@ -26,7 +26,7 @@ const BASE_PATH: &str = "/scim/v2";
 /// A group that holds every user, each with a display name.
 const MOST_BODY_BYTES: usize = 8 * 1024 * 1024;
 
-pub(crate) fn routes(auth: &Arc<Auth>, tasks: &Tasks) -> Router {
+pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Router> {
     let routes = Router::new()
         .route("/ServiceProviderConfig", get(discovery::configuration))
         .route("/ResourceTypes", get(discovery::resource_types))
@@ -45,8 +45,8 @@ pub(crate) fn routes(auth: &Arc<Auth>, tasks: &Tasks) -> Router {
         )
         .fallback(async || Refusal::from(Error::not_found("That endpoint")))
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
-        .layer(from_fn_with_state(gate::Gate::new(auth, tasks), gate::admit));
-    Router::new().nest_service(BASE_PATH, routes)
+        .layer(from_fn_with_state(gate::Gate::new(auth, context)?, gate::admit));
+    Ok(Router::new().nest_service(BASE_PATH, routes))
 }
 
 pub(crate) async fn status(auth: &Auth, caller: &Caller) -> Result<ScimStatus> {

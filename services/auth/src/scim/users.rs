@@ -150,10 +150,10 @@ pub(super) async fn delete(call: Call, Path(id): Path<String>) -> Outcome {
     let id = USERS.id(&id)?;
     let mut tx = call.begin_change().await?;
     let before = load(&mut tx, id).await?;
-    sqlx::query("delete from scim_users where id = $1").bind(id).execute(&mut *tx).await?;
-    if let Some(person) = before.person_id.filter(|_| before.active) {
-        standing::deactivate(&mut tx, person).await?;
+    if before.active {
+        end_access(&mut tx, id).await?;
     }
+    sqlx::query("delete from scim_users where id = $1").bind(id).execute(&mut *tx).await?;
     call.commit(tx, event("scim_user.deleted", id, before.person_id)).await?;
     Ok(StatusCode::NO_CONTENT.into_response())
 }
@@ -179,6 +179,9 @@ async fn save(
     // Silence about `active` never brings anyone back.
     let was_active = before.as_ref().is_none_or(|before| before.active);
     let active = *user.active.get_or_insert(was_active);
+    if was_active && !active && before.is_some() {
+        end_access(&mut tx, id).await?;
+    }
     sqlx::query(
         "insert into scim_users (id, name_key, external_id, email, active, attributes, created_at, changed_at)
          values ($1, $2, $3, $4, $5, jsonb_strip_nulls($6), $7, $7)
@@ -205,19 +208,23 @@ async fn save(
     let earlier = before.as_ref().and_then(|before| before.person_id);
     let person =
         if was_active || active { matching::find_member_of(&mut tx, id).await? } else { earlier };
-    let people: Vec<PersonId> = earlier.into_iter().chain(person).collect();
-    if was_active && !active {
-        for &person in &people {
-            standing::deactivate(&mut tx, person).await?;
-        }
-    } else if !people.is_empty() {
-        standing::settle(&mut tx, &people).await?;
+    if active {
+        standing::settle(&mut tx, &earlier.into_iter().chain(person).collect::<Vec<_>>()).await?;
+    } else if was_active && (before.is_none() || person != earlier) {
+        end_access(&mut tx, id).await?;
     }
     let (status, action) = match before {
         None => (StatusCode::CREATED, "scim_user.created"),
         Some(_) => (StatusCode::OK, "scim_user.changed"),
     };
     USERS.answer(call, tx, id, status, event(action, id, person).fact("active", active)).await
+}
+
+async fn end_access(tx: &mut Tx, id: Uuid) -> Outcome<()> {
+    for person in matching::everyone_of(tx, id).await? {
+        standing::deactivate(tx, person).await?;
+    }
+    Ok(())
 }
 
 fn event(action: &'static str, id: Uuid, person: Option<PersonId>) -> Event {
