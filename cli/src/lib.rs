@@ -2,8 +2,12 @@
 
 mod call;
 pub mod dev;
+mod inspect;
+mod import;
 mod loadtest;
+mod mcp;
 mod migrate;
+mod read_options;
 pub mod remote;
 mod serve;
 mod tenant;
@@ -37,8 +41,15 @@ enum Command {
     /// Create an organisation, or let someone back into one
     #[command(subcommand)]
     Tenant(tenant::Command),
+    /// Show what a statement or ledger file holds, with no server
+    Inspect(inspect::Args),
     /// Call an MCP tool and print its result
     Call(call::Args),
+    /// Connect an MCP client that speaks only stdio
+    #[command(subcommand)]
+    Mcp(mcp::Command),
+    /// Import statements, ledgers, prices or exchange rates
+    Import(Box<import::Args>),
     /// Prepare a running `dev` for a load test
     #[command(subcommand)]
     Loadtest(loadtest::Command),
@@ -67,7 +78,10 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Serve(args) => block_on(cores.div_ceil(2), serve::run(args)),
         Command::Migrate(args) => block_on(1, migrate::run(args)),
         Command::Tenant(command) => block_on(1, tenant::run(command)),
+        Command::Inspect(args) => inspect::run(args),
         Command::Call(args) => block_on(1, call::run(args)),
+        Command::Mcp(command) => block_on(1, mcp::run(command)),
+        Command::Import(args) => block_on(1, import::run(*args)),
         Command::Loadtest(command) => block_on(1, loadtest::run(command)),
     }
 }

@@ -69,6 +69,10 @@ impl Tally {
         Ok(None)
     }
 
+    pub fn has_rejected(&self) -> bool {
+        self.report.rejected > 0
+    }
+
     pub fn warn(&mut self, warning: String) {
         if (self.report.warnings.len() as u64) < limits::LISTED {
             self.report.warnings.push(warning);

@@ -47,7 +47,7 @@ pub fn format_of(head: &str) -> Result<Format> {
             return Err(unsupported("XML, but not a camt or OFX statement"));
         }
     }
-    if has_line(":25") && [":20:", ":60", ":61:"].into_iter().any(has_line) {
+    if [":20:", ":25", ":60", ":61:", ":62"].into_iter().filter(|tag| has_line(tag)).count() > 1 {
         return Ok(Format::Mt940);
     }
     if is_bai2_header(start) {

@@ -1,5 +1,7 @@
 use domain::Currency;
 
+use super::words::narrowed;
+
 /// A currency as a cell or a header marks it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Unit {
@@ -10,7 +12,7 @@ pub enum Unit {
 
 impl Unit {
     pub fn parse(text: &str) -> Option<Self> {
-        let upper = text.trim_end_matches('.').to_uppercase();
+        let upper = narrowed(text).trim_end_matches('.').to_uppercase();
         let code = match upper.as_str() {
             "$" => return Some(Self::Shared(Some(Currency::USD))),
             "¥" | "￥" | "KR" | "FR" | "R" | "RS" => return Some(Self::Shared(None)),

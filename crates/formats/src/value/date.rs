@@ -1,6 +1,6 @@
 use chrono::{Days, NaiveDate};
 
-use super::fold;
+use super::{fold, words::narrowed};
 use crate::DateFormat;
 
 /// How month names begin, in English, German, French, Spanish, Italian, Dutch, Portuguese, Polish
@@ -46,6 +46,7 @@ impl SpelledDate {
         {
             return Some(Self::Sure(date));
         }
+        let text = narrowed(text);
         let text = text.trim_start_matches('\'');
         let (digits, rest) = split_while(text, |c| c.is_ascii_digit());
         match digits.len() {

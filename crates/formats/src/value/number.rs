@@ -1,6 +1,6 @@
 use rust_decimal::Decimal;
 
-use super::Unit;
+use super::{Unit, words::narrowed};
 use crate::DecimalMark;
 
 /// With ten million rows, sums of such numbers stay far inside a `Decimal`.
@@ -26,6 +26,7 @@ pub struct Figure {
 
 impl Figure {
     pub fn parse(text: &str) -> Option<Self> {
+        let text = &*narrowed(text);
         let bytes = text.as_bytes();
         let mut start = bytes.iter().position(u8::is_ascii_digit)?;
         let end = bytes.iter().rposition(u8::is_ascii_digit)? + 1;
@@ -37,7 +38,7 @@ impl Figure {
         }
         let digits = &text[start..end];
         let mut figure = Self {
-            with_point: magnitude(digits, '.').or_else(|| tiny(digits)),
+            with_point: magnitude(digits, '.').or_else(|| scientific(digits)),
             with_comma: magnitude(digits, ','),
             ..Self::default()
         };
@@ -145,11 +146,13 @@ fn without_float_noise(value: Decimal) -> Decimal {
     if (value - round).abs() < Decimal::new(1, 7) { round.normalize() } else { value }
 }
 
-/// `1e-05` is exact. `1.23E+05` is not taken, since it is how a spreadsheet shows a rounded number.
-fn tiny(digits: &str) -> Option<Decimal> {
+/// `1.25000E+03` is exact. `1.23457E+11` is not taken: it is how a spreadsheet shows a number that
+/// it has rounded to fit.
+fn scientific(digits: &str) -> Option<Decimal> {
     let (mantissa, exponent) = digits.split_once(['e', 'E'])?;
     let mut value = magnitude(mantissa, '.')?;
-    let places: u8 = exponent.strip_prefix('-')?.parse().ok()?;
-    value.set_scale(value.scale() + u32::from(places)).ok()?;
-    Some(value)
+    let places = i64::from(value.scale()) - i64::from(exponent.parse::<i8>().ok()?);
+    let is_exact = places >= 2 || (value.scale() >= 5 && mantissa.ends_with('0'));
+    value.set_scale(places.try_into().ok().filter(|_| is_exact)?).ok()?;
+    (value < Decimal::from(10_u64.pow(WHOLE_DIGITS))).then_some(value)
 }

@@ -1,3 +1,5 @@
+use std::borrow::Cow;
+
 use rustc_hash::FxHashSet;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
@@ -21,6 +23,12 @@ pub fn fold(text: &str) -> String {
     }
     folded.truncate(folded.trim_end().len());
     folded
+}
+
+/// Full-width digits and letters, as East Asian keyboards type them, in their usual form.
+pub fn narrowed(text: &str) -> Cow<'_, str> {
+    let is_wide = !text.is_ascii() && text.contains(|c| ('！'..='～').contains(&c));
+    if is_wide { text.nfkc().collect::<String>().into() } else { text.into() }
 }
 
 /// A set of folded phrases, written as one comma-separated list.

@@ -95,6 +95,17 @@ fn guess_money(mut numbers: Vec<Column>, mapping: &mut Mapping) -> Result<()> {
         }
         (None, []) => return Ok(()),
         (None, [only]) => (only, None),
+        // A signed column with nothing after it but an unsigned one: an amount, then its balance.
+        (None, [amount, balance])
+            if amount.is_full()
+                && balance.is_full()
+                && amount.has_negative()
+                && !balance.has_negative()
+                && !amount.alternates_with(balance) =>
+        {
+            mapping.suggest(BALANCE, balance.index);
+            (amount, None)
+        }
         (None, _) => *sources.iter().find(signed).ok_or_else(|| undecided(&numbers, &sources))?,
     };
     mapping.remove(source.0.index);
@@ -161,6 +172,10 @@ impl Column<'_> {
         let has_commas = figures.clone().flatten().any(|figure| figure.with_point.is_none());
         let mark = if has_commas { DecimalMark::Comma } else { DecimalMark::Point };
         figures.map(move |figure| figure?.value(Some(mark)))
+    }
+
+    fn has_negative(&self) -> bool {
+        self.values().flatten().any(|value| value < Decimal::ZERO)
     }
 
     fn is_negative(&self) -> bool {

@@ -43,6 +43,14 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
     let shape = &mut table.shape;
     let (currency, currency_is_fixed) = usual_currency(shape, options);
     let rule = Settling { shape, side, options, currency, tally: &mut tally }.rule()?;
+    if side == Side::Bank
+        && shape.mapping.has(LEDGER_ACCOUNT)
+        && rule.source.fields().contains(&DEBIT)
+    {
+        let warning =
+            "This looks like a ledger, but was read as a statement, with debits as money out.";
+        tally.warn(warning.to_owned());
+    }
     if let Source::Directed { column, .. } = rule.source {
         shape.mapping.remove(column);
         shape.mapping.assign(DIRECTION, column);
@@ -54,6 +62,7 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
         currency_is_fixed,
         value_dates_are_settled,
         so_far: Default::default(),
+        latest_balance: None,
     };
     let mut stated = Stated::in_titles(shape, &rule);
     let mut accounts = Accounts {
@@ -144,6 +153,10 @@ fn set_balances(
         stated.labelled(Label::Opening).or(dated(derived.opening, first)).or(opening);
     statement.closing =
         stated.labelled(Label::Closing).or(dated(derived.closing, last)).or(closing);
+    // A row lost from either end leaves the running balance of the others unbroken.
+    if out.tally.has_rejected() && statement.balanced() == Some(true) {
+        statement.opening = stated.labelled(Label::Opening);
+    }
     // A card that writes spending as positive states what is owed.
     if let (Some(opening), Some(closing)) = (&mut statement.opening, &mut statement.closing)
         && flipped

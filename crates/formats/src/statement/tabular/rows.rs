@@ -31,6 +31,7 @@ pub struct RowReader {
     pub value_dates_are_settled: bool,
     /// The sum and the number of the lines so far, which a row of totals repeats.
     pub so_far: (Decimal, u64),
+    pub latest_balance: Option<Decimal>,
 }
 
 impl RowReader {
@@ -55,7 +56,7 @@ impl RowReader {
         }
         let (date, amount) = match (date, amount) {
             (Ok(Some(date)), Ok(Some(amount))) => (date, amount),
-            (Ok(Some(_)), Ok(None)) if self.rule.balance(row).is_some() => {
+            (Ok(Some(_)), Ok(None)) if self.only_states_balance(row) => {
                 return Err(Omission::Skipped("it has a balance and no amount"));
             }
             (Ok(Some(_)), Ok(None)) => return Err("it has no amount".to_owned().into()),
@@ -64,7 +65,20 @@ impl RowReader {
         };
         let line = self.line(row, date, amount)?;
         self.so_far = (self.so_far.0 + amount, self.so_far.1 + 1);
+        self.latest_balance = self.rule.balance(row);
         Ok(Content::Line(line))
+    }
+
+    /// A row with a text and a new balance has lost its amount.
+    fn only_states_balance(&self, row: Row) -> bool {
+        let balance = self.rule.balance(row);
+        let is_silent = [DESCRIPTION, COUNTERPARTY, PAYEE, PAYER, REFERENCE, ID]
+            .iter()
+            .all(|&field| row.text(field).is_empty());
+        balance.is_some()
+            && (balance == self.latest_balance
+                || (is_silent
+                    && self.rule.source.fields().iter().all(|&field| row.cell(field).is_empty())))
     }
 
     /// A row that has an amount and a different running balance is a movement, whatever it says.

@@ -54,7 +54,7 @@ vocabularies! {
 
 /// A quick test that spares most rows the full one.
 static MAY_BE_LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let stems = "(?i-u)balan|saldo|solde|stand|forward|tota|sum|gesamt|razem";
+    let stems = "(?i-u)balan|saldo|s a l d o|solde|stand|forward|tota|sum|gesamt|razem";
     Regex::new(stems).expect("valid")
 });
 static REPAYMENT: LazyLock<Regex> = LazyLock::new(|| {
@@ -99,7 +99,7 @@ impl Label {
         if cell.len() > 100 || !MAY_BE_LABEL.is_match(cell) {
             return None;
         }
-        let folded = fold(cell);
+        let folded = fold(cell).replace("s a l d o", "saldo");
         let tells = |word: &&str| {
             !word.starts_with(|c: char| c.is_ascii_digit())
                 && !FILLER.has(word)
