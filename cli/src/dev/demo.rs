@@ -87,8 +87,9 @@ async fn fill(url: &str, tenant: &Tenant, currency: &str) -> Result<()> {
 fn prices(today: NaiveDate, currency: &str) -> Result<Vec<u8>> {
     let mut csv =
         String::from("instrument,venue,currency,date,open,high,low,close,bid,ask,volume\n");
-    let weekdays =
-        today.iter_days().rev().take(90).filter(|day| day.weekday().num_days_from_monday() < 5);
+    let weekdays = (0..90)
+        .map(|ago| today - Days::new(ago))
+        .filter(|day| day.weekday().num_days_from_monday() < 5);
     for day in weekdays {
         for (symbol, venue, base) in INSTRUMENTS {
             let wobble = (day.ordinal() * 37 + base) % 41;

@@ -93,6 +93,11 @@ impl Db {
     }
 }
 
+/// One field of every row, to bind as an array for `unnest`.
+pub fn column<'a, R, T>(rows: &'a [R], field: impl FnMut(&'a R) -> T) -> Vec<T> {
+    rows.iter().map(field).collect()
+}
+
 pub struct Read(Transaction<'static, Postgres>);
 
 /// One tenant's open transaction. Dropping it rolls it back.

@@ -12,7 +12,7 @@ pub mod telemetry;
 
 pub use batch::Batcher;
 pub use context::Context;
-pub use db::{Db, Held, Read, Tx};
+pub use db::{Db, Held, Read, Tx, column};
 pub use settings::Settings;
 pub use tasks::Tasks;
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use domain::{Error, EventId, EventKind, PersonId, Result, TenantId, Timestamp};
-use platform::{Db, secrets};
+use platform::{Db, column, secrets};
 use serde::Deserialize;
 use sqlx::{Connection, PgConnection};
 use tokio::sync::Notify;
@@ -84,9 +84,6 @@ async fn append(connection: &mut PgConnection, records: &[String]) -> Result<()>
     let leaves =
         rows.iter().zip(&salts).zip(records).map(|((row, salt), record)| leaf(row, salt, record));
 
-    fn column<'a, T>(rows: &[Searchable<'a>], field: impl Fn(&Searchable<'a>) -> T) -> Vec<T> {
-        rows.iter().map(field).collect()
-    }
     sqlx::query("select audit.append($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)")
         .bind(column(&rows, |row| row.tenant))
         .bind(column(&rows, |row| row.at))

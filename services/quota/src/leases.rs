@@ -1,6 +1,6 @@
 use chrono::NaiveDate;
 use domain::{Error, Meter, PersonId, Result, TenantId};
-use platform::Db;
+use platform::{Db, column};
 use sqlx::{FromRow, Row, postgres::PgRow};
 use tonic::{Request, Response};
 use wire::quota::{
@@ -75,9 +75,6 @@ async fn exchange(db: &Db, request: ExchangeRequest) -> Result<Vec<Answer>> {
     // Stable, so each tenant's refunds still come before its asks.
     charges.sort_by_key(|charge| charge.tenant);
 
-    fn column<T>(charges: &[Charge], field: impl Fn(&Charge) -> T) -> Vec<T> {
-        charges.iter().map(field).collect()
-    }
     let mut connection = db.hold().await?;
     let rows = sqlx::query(
         "select item.meter, charged.*
