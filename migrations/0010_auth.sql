@@ -26,6 +26,8 @@ create table auth.members (
   payments_held_until timestamptz,
   -- When they last stopped being an admin. For a while they still count as the second admin.
   admin_until timestamptz,
+  -- Members in whose name a proxy of theirs could prepare work. They count as a maker of that work.
+  acted_for uuid[] not null default '{}',
   primary key (tenant_id, person_id)
 );
 create unique index on auth.members (email, tenant_id) where removed_at is null;
@@ -98,7 +100,7 @@ call tenancy.make_crossing('auth.authenticate(bytea[], text, timestamptz)');
 
 -- Published: today's members, for services that must recheck a person inside a transaction.
 create view auth.current_members with (security_invoker) as
-  select tenant_id, person_id, email, name, role, payments_held_until
+  select tenant_id, person_id, email, name, role, payments_held_until, acted_for
     from auth.members where removed_at is null;
 grant select on auth.current_members to counterfoil_auth;
 
@@ -122,7 +124,7 @@ declare
 begin
   execute format('grant usage on schema auth to %I', reader);
   execute format('grant select on auth.current_members to %I', reader);
-  execute format('grant select (tenant_id, person_id, email, name, role, removed_at, payments_held_until, admin_until)
+  execute format('grant select (tenant_id, person_id, email, name, role, removed_at, payments_held_until, admin_until, acted_for)
                      on auth.members to %I', reader);
 end $$;
 revoke all on procedure auth.publish_members_to from public;

@@ -22,6 +22,8 @@ create table auth.clients (
   metadata jsonb not null,
   secret_hash bytea,
   connection_id uuid,
+  -- Set while the service account acts for members, as a reverse proxy.
+  proxy_purpose text,
   created_at timestamptz not null,
   primary key (client_id, tenant_id),
   unique (tenant_id, connection_id),

@@ -115,7 +115,8 @@ impl State {
         if !self.has_role(person, team) {
             return Err(self.wrong_role());
         }
-        if !self.makers.contains(&person) {
+        let acted_for = team.member(person).into_iter().flat_map(|member| &member.acted_for);
+        if !acted_for.chain([&person]).any(|name| self.makers.contains(name)) {
             return Ok(None);
         }
         let approvers =

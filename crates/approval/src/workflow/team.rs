@@ -6,6 +6,8 @@ pub(super) struct Member {
     pub person_id: PersonId,
     pub name: String,
     pub role: Role,
+    /// Members in whose name a reverse proxy of theirs could prepare work.
+    pub acted_for: Vec<PersonId>,
 }
 
 /// The tenant's members at this moment, by name.
@@ -14,7 +16,8 @@ pub(super) struct Team(pub Vec<Member>);
 
 impl Team {
     pub async fn read(connection: &mut PgConnection) -> Result<Self> {
-        let members = "select person_id, name, role from auth.current_members order by name";
+        let members =
+            "select person_id, name, role, acted_for from auth.current_members order by name";
         Ok(Self(sqlx::query_as(members).fetch_all(connection).await?))
     }
 

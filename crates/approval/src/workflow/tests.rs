@@ -25,6 +25,7 @@ fn team(roles: &[Role]) -> Team {
         person_id: person(index),
         name: role.title().to_owned(),
         role: *role,
+        acted_for: Vec::new(),
     };
     Team(roles.iter().enumerate().map(member).collect())
 }

@@ -4,6 +4,7 @@ mod api_tokens;
 mod clients;
 mod connected;
 pub(crate) mod policy;
+mod proxies;
 mod rpc;
 mod service_accounts;
 

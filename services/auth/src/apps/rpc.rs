@@ -3,17 +3,17 @@ use tonic::{Request, Response};
 use wire::{
     Reply,
     auth::{
-        ApiTokenSecret, ApiTokens, AppPolicy, AppPolicyChange, AppPolicyChanged, AppTarget,
-        ClientCredentials, ConnectedApps, ListConnectedAppsRequest, NewApiToken, NewOauthClient,
-        NewServiceAccount, NewServiceAccountCredential, OauthClients, ServiceAccounts,
-        apps_server::Apps,
+        ActForRequest, ApiTokenSecret, ApiTokens, AppPolicy, AppPolicyChange, AppPolicyChanged,
+        AppTarget, ClientCredentials, ConnectedApps, ListConnectedAppsRequest, NewApiToken,
+        NewOauthClient, NewServiceAccount, NewServiceAccountCredential, OauthClients, ProxyChange,
+        ServiceAccounts, apps_server::Apps,
     },
 };
 
 use super::{
     api_tokens, clients, connected,
     policy::{self, Policy},
-    service_accounts,
+    proxies, service_accounts,
 };
 
 pub struct Service(pub Db);
@@ -89,6 +89,16 @@ impl Apps for Service {
     async fn end_service_account(&self, request: Request<AppTarget>) -> Reply<()> {
         let (caller, target) = wire::open(request)?;
         Ok(Response::new(service_accounts::end(&self.0, &caller, &target.id).await?))
+    }
+
+    async fn change_proxy(&self, request: Request<ProxyChange>) -> Reply<()> {
+        let (caller, change) = wire::open(request)?;
+        Ok(Response::new(proxies::change(&self.0, &caller, change).await?))
+    }
+
+    async fn act_for(&self, request: Request<ActForRequest>) -> Reply<wire::common::Caller> {
+        let (account, ActForRequest { actor }) = wire::open(request)?;
+        Ok(Response::new((&proxies::act_for(&self.0, account, actor.as_deref()).await?).into()))
     }
 
     async fn list_api_tokens(&self, request: Request<()>) -> Reply<ApiTokens> {

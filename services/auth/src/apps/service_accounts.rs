@@ -27,7 +27,7 @@ pub async fn list(db: &Db, caller: &Caller) -> Result<ServiceAccounts> {
     let rows = sqlx::query(
         "select service_account_id, app_name, person_id, email, role, purpose, scopes, connections.created_at,
                 case when secret_hash is not null then 'secret'
-                     when metadata -> 'keys' <> 'null' then 'key' end as credential
+                     when metadata -> 'keys' <> 'null' then 'key' end as credential, proxy_purpose
            from connections join members using (tenant_id, person_id)
            join clients on connection_id = id
           where revoked_at is null and ($1::uuid is null or person_id = $1) order by id desc",
@@ -45,6 +45,7 @@ fn account(row: &PgRow) -> Result<ServiceAccount> {
         purpose: row.try_get("purpose")?,
         scopes: scope_names(row, Channel::Agent)?,
         credential: row.try_get("credential")?,
+        proxy_purpose: row.try_get("proxy_purpose")?,
         created_at: wire::time(row.try_get("created_at")?),
     })
 }
@@ -121,7 +122,7 @@ pub(super) async fn expire_tokens(tx: &mut Tx, connections: &[ConnectionId]) -> 
     Ok(())
 }
 
-async fn find(
+pub(super) async fn find(
     tx: &mut Tx,
     caller: &Caller,
     id: ServiceAccountId,

@@ -5,6 +5,7 @@ mod api_tokens;
 mod clients;
 mod connections;
 mod parts;
+mod proxies;
 mod rules;
 mod service_accounts;
 
@@ -20,6 +21,7 @@ pub fn routes(routes: &mut Routes) {
     rules::routes(routes);
     clients::routes(routes);
     service_accounts::routes(routes);
+    proxies::routes(routes);
     api_tokens::routes(routes);
     api::routes(routes);
 }

@@ -33,6 +33,11 @@ async fn accounts(visit: &Visit) -> Reply<Vec<ServiceAccount>> {
     Ok(apps(visit).list_service_accounts(visit.request(())).await?.into_inner().service_accounts)
 }
 
+pub async fn find(visit: &Visit, id: &str) -> Reply<ServiceAccount> {
+    let account = accounts(visit).await?.into_iter().find(|account| account.id == id);
+    Ok(account.ok_or_else(|| Error::not_found("That service account"))?)
+}
+
 async fn list(visit: Visit) -> Reply {
     let accounts = accounts(&visit).await?;
     let rows = accounts.iter().map(|account| {
@@ -46,11 +51,17 @@ async fn list(visit: Visit) -> Reply {
             @if account.owner_id == visit.caller.person.to_string() {
                 (Button::secondary("Set credential").href(format!("{path}/credential")).small())
             }
+            @if visit.caller.may(Scope::Administer) {
+                (Button::secondary("Proxy").href(format!("{path}/proxy")).small())
+            }
             (parts::action(&visit, &format!("{path}/end"), "End", "End this service account for good?"))
         } };
         ui::cells![
             html! { (account.name) p.sub { (account.owner_email) } },
-            parts::access(&account.purpose, &account.scopes),
+            html! {
+                @if account.proxy_purpose.is_some() { (ui::badge(Tone::Warning, "Acts for members")) }
+                (parts::access(account.proxy_purpose.as_ref().unwrap_or(&account.purpose), &account.scopes))
+            },
             credential,
             actions,
         ]
@@ -117,8 +128,7 @@ async fn ask_for_credential(visit: Visit, Path(id): Path<String>) -> Reply {
 }
 
 async fn credential_form(visit: &Visit, id: &str, jwks: &str) -> Reply<Page> {
-    let account = accounts(visit).await?.into_iter().find(|account| account.id == id);
-    let account = account.ok_or_else(|| Error::not_found("That service account"))?;
+    let account = find(visit, id).await?;
     let path = CREDENTIAL.replace("{id}", id);
     let key = html! {
         (Field::textarea("jwks", "JSON Web Key Set", 6).value(jwks).required())

@@ -17,7 +17,10 @@ use rmcp::transport::streamable_http_server::{
 use tokio::sync::Semaphore;
 use wire::{Authenticator, Holder, auth::Versions};
 
-use super::{Exchange, HttpRefusal, handler::Handler, origin, origin::Origins};
+use super::{
+    Exchange, HttpRefusal, breach::Breach, handler::Handler, origin, origin::Origins,
+    proxy::Proxies,
+};
 use crate::{call, services::Services, source::SourceIp};
 
 const BODY_LIMIT_BYTES: usize = 1 << 20;
@@ -30,6 +33,7 @@ const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
 pub struct Endpoint {
     services: Arc<Services>,
     authenticator: Authenticator,
+    proxies: Proxies,
     origins: Origins,
     source: SourceIp,
     rate_cap: Arc<DefaultKeyedRateLimiter<ConnectionId>>,
@@ -61,6 +65,7 @@ impl Endpoint {
 
         Ok(Self {
             authenticator: Authenticator::new(wire::link(context, Peer::Auth)?, Channel::Agent),
+            proxies: Proxies::new(context)?,
             in_flight: Arc::new(Semaphore::new(REQUESTS_IN_FLIGHT)),
             protocol: StreamableHttpService::new(
                 move || Ok(handler.clone()),
@@ -104,6 +109,10 @@ impl Endpoint {
             Ok(body) => body,
             Err(refusal) => return Err(self.recorded(&caller, refusal).await),
         };
+        if body.trim_ascii_start().starts_with(b"[") {
+            let message = "JSON-RPC batches are not supported. Send one request at a time.";
+            return self.turn_away(&caller, Breach::new(StatusCode::BAD_REQUEST, message)).await;
+        }
 
         let traceparent = parts.headers.get(telemetry::TRACEPARENT).and_then(|v| v.to_str().ok());
         let exchange = Arc::new(Exchange {
@@ -118,25 +127,23 @@ impl Endpoint {
         let both = HeaderValue::from_static("application/json, text/event-stream");
         parts.headers.insert(header::ACCEPT, both);
         let response = self.protocol.handle(Request::from_parts(parts, Body::from(body))).await;
+        let response = response.map(Body::new);
 
-        // Clients try GET to learn whether there is a stream, so its 405 is no refusal.
-        let status = response.status();
-        let turned_away = status.is_client_error() && status != StatusCode::METHOD_NOT_ALLOWED;
         match exchange.handled.get() {
-            Some(Some(HttpRefusal(error, receipt))) => {
-                return Err(HttpRefusal(error.clone(), *receipt));
-            }
-            None if turned_away => {
-                let refusal = Error::new(Code::InvalidRequest, "The request breaks the protocol.");
-                if let outage @ HttpRefusal(_, None) =
-                    self.recorded(&exchange.caller, refusal).await
-                {
-                    return Err(outage);
-                }
-            }
-            _ => {}
+            Some(None) => Ok(response),
+            Some(Some(HttpRefusal(error, receipt))) => Err(HttpRefusal(error.clone(), *receipt)),
+            None => match Box::pin(Breach::reported_by(response)).await {
+                Ok(breach) => self.turn_away(&exchange.caller, breach).await,
+                Err(response) => Ok(response),
+            },
         }
-        Ok(response.map(Body::new))
+    }
+
+    async fn turn_away(&self, caller: &Caller, breach: Breach) -> Result<Response, HttpRefusal> {
+        match self.recorded(caller, Breach::refusal()).await {
+            HttpRefusal(_, Some(receipt)) => Ok(breach.respond(receipt)),
+            outage => Err(outage),
+        }
     }
 
     async fn authenticate(&self, parts: &Parts) -> Result<(Caller, Versions), HttpRefusal> {
@@ -160,9 +167,13 @@ impl Endpoint {
             let refusal = Error::new(Code::RateLimited, "This connection is calling too fast.");
             return Err(self.counted(caller.tenant, refusal));
         }
-        match versions {
-            Some(versions) => Ok((caller, versions)),
-            None => Err(self.recorded(&caller, refusal()).await),
+        let Some(versions) = versions else { return Err(self.recorded(&caller, refusal()).await) };
+        if caller.service_account.is_none() {
+            return Ok((caller, versions));
+        }
+        match Box::pin(self.proxies.resolve(&caller, &parts.headers)).await {
+            Ok(caller) => Ok((caller, versions)),
+            Err(refusal) => Err(self.recorded(&caller, refusal).await),
         }
     }
 
@@ -181,15 +192,10 @@ impl Endpoint {
 }
 
 async fn read(body: Body) -> Result<Bytes, Error> {
-    let body = tokio::time::timeout(BODY_DEADLINE, axum::body::to_bytes(body, BODY_LIMIT_BYTES))
+    tokio::time::timeout(BODY_DEADLINE, axum::body::to_bytes(body, BODY_LIMIT_BYTES))
         .await
         .map_err(|_| Error::new(Code::InvalidRequest, "The body took over 10 seconds to arrive."))?
         .map_err(|_| {
             Error::new(Code::TooLarge, "The body is over the limit of 1 MiB, or cut short.")
-        })?;
-    if body.trim_ascii_start().starts_with(b"[") {
-        let message = "JSON-RPC batches are not supported. Send one request at a time.";
-        return Err(Error::new(Code::InvalidRequest, message));
-    }
-    Ok(body)
+        })
 }

@@ -3,7 +3,7 @@
 use std::{borrow::Cow, sync::Arc};
 
 use axum::http::request::Parts;
-use domain::{Code, Error, EventId, mask};
+use domain::{Caller, Code, Error, EventId, mask};
 use platform::telemetry;
 use rmcp::{ErrorData, RoleServer, ServerHandler, model::*, service::RequestContext};
 use serde_json::{Value, json};
@@ -110,7 +110,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult> {
-        private_list!(ListToolsResult, listings::tools(&exchange(&context)?.caller))
+        private_list!(ListToolsResult, listings::tools(lister(&context)?))
     }
 
     async fn list_resources(
@@ -118,7 +118,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListResourcesResult> {
-        private_list!(ListResourcesResult, listings::resources(&exchange(&context)?.caller))
+        private_list!(ListResourcesResult, listings::resources(lister(&context)?))
     }
 
     async fn list_prompts(
@@ -126,7 +126,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListPromptsResult> {
-        private_list!(ListPromptsResult, listings::prompts(&exchange(&context)?.caller))
+        private_list!(ListPromptsResult, listings::prompts(lister(&context)?))
     }
 
     async fn call_tool(
@@ -194,11 +194,32 @@ impl ServerHandler for Handler {
         let message = json!({"role": "user", "content": {"type": "text", "text": prompt.text}});
         Ok(GetPromptResult::new(vec![typed(message)]).with_description(prompt.description).into())
     }
+
+    /// rmcp also sends here a known method whose parameters it cannot read.
+    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult> {
+        let needs = match request.method.as_str() {
+            "initialize" => "protocolVersion, capabilities and clientInfo",
+            "resources/read" => "a uri",
+            "prompts/get" => "a name",
+            other => {
+                let message = format!("There is no method named `{other:.60}`.");
+                return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, message, None));
+            }
+        };
+        Err(ErrorData::invalid_params(format!("{} needs {needs}.", request.method), None))
+    }
 }
 
 fn exchange(context: &Context) -> Result<&Arc<Exchange>> {
     let exchange = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get());
     exchange.ok_or_else(|| ErrorData::internal_error("The request has no caller.", None))
+}
+
+/// Who asks for a list. It cannot fail, so the endpoint need not look at the reply.
+fn lister(context: &Context) -> Result<&Caller> {
+    let exchange = exchange(context)?;
+    let _ = exchange.handled.set(None);
+    Ok(&exchange.caller)
 }
 
 fn receipt_meta(receipt: EventId) -> MetaObject {

@@ -1,9 +1,11 @@
 //! `POST /mcp`. rmcp's types stay inside this module.
 
+mod breach;
 mod endpoint;
 mod handler;
 mod listings;
 mod origin;
+mod proxy;
 mod refusal;
 
 use std::sync::OnceLock;
