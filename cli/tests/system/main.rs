@@ -4,3 +4,4 @@ mod company;
 mod harness;
 mod oauth;
 mod people;
+mod protocol;

@@ -196,9 +196,15 @@ impl ServerHandler for Handler {
     }
 
     /// rmcp also sends here a known method whose parameters it cannot read.
-    async fn on_custom_request(&self, request: CustomRequest, _: Context) -> Result<CustomResult> {
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: Context,
+    ) -> Result<CustomResult> {
+        // A request that names its own revision is from one that has no handshake.
+        let shakes_hands = context.meta.protocol_version().is_none();
         let needs = match request.method.as_str() {
-            "initialize" => "protocolVersion, capabilities and clientInfo",
+            "initialize" if shakes_hands => "protocolVersion, capabilities and clientInfo",
             "resources/read" => "a uri",
             "prompts/get" => "a name",
             other => {
