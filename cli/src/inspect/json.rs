@@ -1,6 +1,11 @@
 //! A file as JSON. Nothing is printed until all of it has been read.
 
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::{
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    mem, panic,
+    sync::mpsc,
+    thread,
+};
 
 use domain::{Error, Result};
 use formats::{Line, Options, Side, Statement, Statements};
@@ -9,6 +14,7 @@ use tempfile::SpooledTempFile;
 
 /// Lines beyond this wait in a temporary file.
 const MEMORY_BYTES: usize = 16 << 20;
+const BATCH_LINES: usize = 1_024;
 
 pub struct Inspection {
     read: Statements,
@@ -19,10 +25,27 @@ impl Inspection {
     pub fn read(source: impl Read + Seek, side: Side, options: &Options) -> Result<Self> {
         let spool = BufWriter::with_capacity(1 << 18, SpooledTempFile::new(MEMORY_BYTES));
         let mut lines = Lines { spool, length: 0, runs: Vec::new(), scratch: Vec::new() };
+        // Writing JSON is a third of the work, so it has a thread of its own.
+        let (batches, to_write) = mpsc::sync_channel::<Vec<Line>>(4);
+        let writer = thread::spawn(move || {
+            to_write
+                .iter()
+                .try_for_each(|batch| batch.iter().try_for_each(|line| lines.push(line)))?;
+            io::Result::Ok(lines)
+        });
+        let mut batch = Vec::new();
         let read = formats::read_statements(source, side, options, |_, line| {
-            lines.push(&line).map_err(Error::internal)
+            batch.push(line);
+            if batch.len() == BATCH_LINES {
+                // If the writer has failed, joining it says why.
+                batches.send(mem::replace(&mut batch, Vec::with_capacity(BATCH_LINES))).ok();
+            }
+            Ok(())
         })?;
-        Ok(Self { read, lines })
+        batches.send(batch).ok();
+        drop(batches);
+        let written = writer.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+        Ok(Self { read, lines: written.map_err(Error::internal)? })
     }
 
     pub fn write(self, out: &mut impl Write) -> io::Result<()> {

@@ -92,17 +92,18 @@ impl<R: Read> Read for UnixLineEnds<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let read = self.inner.read(buffer)?;
-            if read == 0 || !(self.after_return || buffer[..read].contains(&b'\r')) {
-                return Ok(read);
+            let (mut from, mut kept) = (0, 0);
+            while from < read {
+                from += usize::from(self.after_return && buffer[from] == b'\n');
+                let found = memchr::memchr(b'\r', &buffer[from..read]);
+                let end = found.map_or(read, |at| from + at + 1);
+                buffer.copy_within(from..end, kept);
+                (kept, from, self.after_return) = (kept + end - from, end, found.is_some());
+                if self.after_return {
+                    buffer[kept - 1] = b'\n';
+                }
             }
-            let mut kept = 0;
-            for index in 0..read {
-                let byte = buffer[index];
-                buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                kept += usize::from(!(self.after_return && byte == b'\n'));
-                self.after_return = byte == b'\r';
-            }
-            if kept > 0 {
+            if kept > 0 || read == 0 {
                 return Ok(kept);
             }
         }

@@ -19,7 +19,11 @@ impl Record {
 
     /// The cell without its padding, or the `="…"` that keeps a spreadsheet from converting it.
     pub fn cell(&self, column: usize) -> &str {
-        let cell = self.cells.get(column).unwrap_or_default().trim();
+        let cell = self.cells.get(column).unwrap_or_default();
+        if let [b'#'..=b'~', .., b'#'..=b'~'] | [] = cell.as_bytes() {
+            return cell;
+        }
+        let cell = cell.trim();
         let inside = cell.strip_suffix('"').and_then(|rest| {
             rest.strip_prefix("=\"").or(rest.strip_prefix('"')).filter(|text| !text.contains('"'))
         });

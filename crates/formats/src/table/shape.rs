@@ -67,6 +67,10 @@ impl Shape {
         Ok(())
     }
 
+    pub fn has_header(&self) -> bool {
+        self.header.number > 0
+    }
+
     pub fn header_of(&self, field: usize) -> &str {
         self.mapping.column(field).map_or("", |column| self.header.cell(column))
     }

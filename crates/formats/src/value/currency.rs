@@ -48,7 +48,14 @@ impl Unit {
     pub fn resolve(self, known: Option<Currency>) -> Option<Currency> {
         match self {
             Self::Named(currency) => Some(currency),
-            Self::Shared(usual) => known.or(usual),
+            Self::Shared(None) => known,
+            Self::Shared(dollar) => known.filter(|&known| is_written_with_dollar(known)).or(dollar),
         }
     }
+}
+
+/// The dollars, and the pesos.
+fn is_written_with_dollar(currency: Currency) -> bool {
+    let code = currency.as_str();
+    code.ends_with('D') || ["ARS", "BRL", "CLP", "COP", "CUP", "DOP", "MXN", "UYU"].contains(&code)
 }

@@ -41,10 +41,26 @@ enum Part {
 
 impl SpelledDate {
     pub fn parse(text: &str) -> Option<Self> {
-        if text.len() == 10
-            && let Some(date) = iso_date(text)
-        {
-            return Some(Self::Sure(date));
+        // The two usual shapes, which are most of a long file.
+        let number = |digits: &[u8]| {
+            digits.iter().try_fold(0, |n, &digit| Some(n * 10 + char::from(digit).to_digit(10)?))
+        };
+        match *text.as_bytes() {
+            [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] => {
+                if let (Some(y), Some(m), Some(d)) =
+                    (number(&[y1, y2, y3, y4]), number(&[m1, m2]), number(&[d1, d2]))
+                {
+                    return day(y as i32, m, d).map(Self::Sure);
+                }
+            }
+            [a1, a2, mark @ (b'.' | b'/'), b1, b2, b'.' | b'/', y1, y2, y3, y4] => {
+                if let (Some(a), Some(b), Some(y)) =
+                    (number(&[a1, a2]), number(&[b1, b2]), number(&[y1, y2, y3, y4]))
+                {
+                    return Self::year_last(a, b, y as i32, Some(mark.into()));
+                }
+            }
+            _ => {}
         }
         let text = narrowed(text);
         let text = text.trim_start_matches('\'');
@@ -133,12 +149,6 @@ impl SpelledDate {
     fn numeric(readings: [Option<NaiveDate>; 3], separator: Option<char>) -> Option<Self> {
         readings.iter().any(Option::is_some).then_some(Self::Numeric { readings, separator })
     }
-}
-
-/// The `YYYY-MM-DD` that `text` starts with.
-fn iso_date(text: &str) -> Option<NaiveDate> {
-    let [_, _, _, _, b'-', _, _, b'-', _, _, ..] = text.as_bytes() else { return None };
-    day(text.get(..4)?.parse().ok()?, text.get(5..7)?.parse().ok()?, text.get(8..10)?.parse().ok()?)
 }
 
 /// Whether a folded word is an English month, in full or cut short.

@@ -37,9 +37,13 @@ impl Figure {
             start -= 1;
         }
         let digits = &text[start..end];
+        // A mark before two last digits cannot be grouping them, which saves trying both.
+        let cents_mark = digits.bytes().nth_back(2);
         let mut figure = Self {
-            with_point: magnitude(digits, '.').or_else(|| scientific(digits)),
-            with_comma: magnitude(digits, ','),
+            with_point: (cents_mark != Some(b','))
+                .then(|| magnitude(digits, '.').or_else(|| scientific(digits)))
+                .flatten(),
+            with_comma: (cents_mark != Some(b'.')).then(|| magnitude(digits, ',')).flatten(),
             ..Self::default()
         };
         figure.with_point.or(figure.with_comma)?;

@@ -39,6 +39,10 @@ impl Vocabulary {
         Self(phrases.split(',').map(fold).collect())
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
     pub fn has(&self, folded: &str) -> bool {
         self.0.contains(folded)
     }

@@ -12,6 +12,8 @@ fn a_doubt_names_the_option_that_settles_it() {
         ("Date,Amount\n13/04/2026,-5\n04/13/2026,1", "date_format", "dmy", "2026-04-13 -5.00"),
         ("Date;Amount\n2026-03-02;-1.000", "decimal", "comma", "2026-03-02 -1000.00"),
         ("Date;Amount\n2026-03-02;-1,50\n2026-03-02;2.50", "decimal", ",", "2026-03-02 -1.50"),
+        ("2026-03-02,Kiosk,7.80,", "sign", "out-positive", "2026-03-02 -7.80"),
+        ("Date,Amount\n2026-03-02,+5\n2026-03-03,7", "sign", "out-positive", "2026-03-02 5.00"),
         ("Date,Amount,Fee\n2026-03-02,-5,1", "fee", "separate", "2026-03-02 -6.00"),
         ("Date,Card number,Amount\n2026-03-02,1234,5", "sign", "out-positive", "2026-03-02 -5.00"),
         (

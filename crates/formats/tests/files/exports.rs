@@ -9,6 +9,8 @@ use crate::{brief, read, try_read, warns};
 const PAYMENTS: &str = "2026-03-02 -1250.00, 2026-03-13 4300.50";
 
 const LAYOUTS: &[&str] = &[
+    "Transaction Date,Merchant,Type,Amount (USD)\n03/02/2026,Airline,Purchase,1250.00\n03/13/2026,Bank,Payment,-4300.50\nNumber of rows,,,2",
+    "Date;Inflow\n2.3.2026;-1250,00\n13.3.2026;4300,50",
     "date,amount\n2026-03-02,-1250\n2026-03-13,4300.5",
     "sep=;\r\nMy account\r\n\r\nDATE;AMOUNT\r\n2 Mar 2026;(1,250.00)\r\n;\r\nMarch 13th, 2026;4,300.50\r\n",
     "Date\tDetails\tPaid out\tPaid in\r02/03/26\tRent\t£1,250.00\t\r13/03/26\tSale\t\t£4,300.50\r\tTotal\t1,250.00\t4,300.50",
@@ -76,7 +78,7 @@ fn a_debit_is_money_in_on_a_ledger() {
 fn payments_that_sound_like_totals_are_kept() {
     let (file, lines) = read(
         "Date,Description,Amount\n2026-03-01,Opening balance,100\n2026-03-02,TOTAL,-60\n\
-         2026-03-03,Balance transfer,-5\n2026-03-03,Balance transfer,-5\n\
+         2026-03-03,Balance transfer,-5\n2026-03-03,NEW BALANCE 0042,-5\n\
          2026-03-31,Closing balance,30\n,Total,-70",
     );
     assert_eq!((lines.len(), file.report.skipped), (3, 3));

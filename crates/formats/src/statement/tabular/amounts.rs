@@ -46,7 +46,14 @@ impl Rule {
     pub fn amount(&self, row: Row) -> Result<Option<Decimal>, String> {
         let amount = match self.source {
             Source::Signed { field, bare } => {
-                row.figure(field)?.map(|read| self.posted(read, bare))
+                row.figure(field)?.map(|read| {
+                    // Where spending has no sign and nothing has a minus, a plus marks money in.
+                    let is_marked_in = self.flipped && read.1.has_plus && {
+                        let signs = row.shape.signs(field);
+                        signs.negative == 0 && signs.bare > 0
+                    };
+                    negated_if(is_marked_in, self.posted(read, bare))
+                })
             }
             Source::Directed { field, column, payment_is_out } => {
                 let Some((amount, _)) = row.figure(field)? else { return Ok(None) };

@@ -3,7 +3,11 @@
 use domain::Currency;
 
 use super::{dated_rows, fields::*, stated, words};
-use crate::{Side, table::Shape};
+use crate::{
+    Side,
+    table::{Row, Shape},
+    value::fold,
+};
 
 pub fn refine(shape: &mut Shape, side: Side) {
     // `Valuta` is the value date in German and the currency in Swedish.
@@ -34,10 +38,27 @@ pub fn refine(shape: &mut Shape, side: Side) {
     } else if !is_own_account(shape) {
         drop_unless_chosen(shape, ACCOUNT);
     }
+    // `Counterparty` may be the other party's account, with its name in another column.
+    let is_iban = |row: Row| stated::looks_like_iban(row.cell(COUNTERPARTY));
+    let name = shape.header.cells().position(|header| fold(header) == "name");
+    if let Some(name) = name
+        && dated_rows(shape).any(is_iban)
+        && !shape.mapping.is_chosen(COUNTERPARTY)
+    {
+        reassign(shape, COUNTERPARTY, COUNTERPARTY_ACCOUNT);
+        shape.mapping.suggest(COUNTERPARTY, name);
+    }
+    // A person's notes beside the bank's text would make the same line differ between two files.
+    for column in shape.mapping.columns(DESCRIPTION).to_vec() {
+        let is_note =
+            ["note", "notes", "comment", "remarks"].contains(&&*fold(shape.header.cell(column)));
+        if is_note && shape.mapping.columns(DESCRIPTION).len() > 1 {
+            shape.mapping.remove(column);
+        }
+    }
     // `Details` may be no more than `DEBIT` or `CREDIT`.
     if let [first, _, ..] = *shape.mapping.columns(DESCRIPTION) {
-        let says_way =
-            |row: crate::table::Row| words::is_out(row.record.cell(first), side).is_some();
+        let says_way = |row: Row| words::is_out(row.record.cell(first), side).is_some();
         if dated_rows(shape).filter(|&row| says_way(row)).count() * 2 > dated_rows(shape).count() {
             shape.mapping.remove(first);
         }

@@ -32,7 +32,7 @@ fields! { FIELDS:
         signed amount, amount signed, billing amount, billed amount, booked amount, payment amount, \
         betrag, umsatz, buchungsbetrag, montant, montant de l'opération, bedrag, transactiebedrag, \
         importe, monto, importo, valor, montante, kwota, kwota operacji, kwota transakcji, belopp, \
-        beløp, beløb, määrä, summa, částka, objem, összeg, suma, tutar, 金額, gross, gross amount, \
+        beløp, beløb, määrä, summa, částka, zaúčtovaná částka, objem, összeg, suma, tutar, 金額, gross, gross amount, \
         brutto, value, sum, total amount, total");
     DEBIT = Field::new("debit", Number, "debit amount, amount debit, debits, debit amt, dr, \
         dr amount, debited, soll, sollbetrag, umsatz soll, debet, débito, débitos, dare, debe, wn");
@@ -51,7 +51,7 @@ fields! { FIELDS:
         recette, recettes, dépôt, bij, abono, abonos, depósitos, ingresos, entrate, accrediti, \
         entrada, entradas, uznania, insättning, insättningar, inn, inn på konto, innskudd, indsat, 入金");
     DIRECTION = Field::new("direction", Text, "debit/credit, credit/debit, debit or credit, \
-        credit or debit, dr/cr, cr/dr, d/c, c/d, debit credit indicator, credit debit indicator, \
+        credit or debit, dr/cr, cr/dr, d/c, c/d, d/k, debit credit indicator, credit debit indicator, \
         cdtdbtind, sign, in/out, af bij, bij af, soll/haben, s/h, soll/haben-kennzeichen, sens, \
         signo, segno");
     FEE = Field::new("fee", Number, "fees, fee amount, transaction fee, gebühr, gebühren, frais, \

@@ -63,6 +63,7 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
         value_dates_are_settled,
         so_far: Default::default(),
         latest_balance: None,
+        first_doubtful_balance: None,
     };
     let mut stated = Stated::in_titles(shape, &rule);
     let mut accounts = Accounts {
@@ -94,6 +95,14 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
     let stated = if accounts.running.len() == 1 { stated } else { Stated::default() };
     for (index, running) in accounts.running.iter().enumerate() {
         set_balances(index, running, &stated, rule.flipped, &mut out);
+    }
+    if let Some(row) = reader.first_doubtful_balance
+        && out.statements[0].balanced() != Some(true)
+    {
+        out.tally.warn(format!(
+            "Row {row} has a date and an amount, but its text calls it a balance, so it and any \
+             like it were skipped."
+        ));
     }
     out.finish(Some(table.shape.layout()))
 }

@@ -13,7 +13,7 @@ use crate::{
     Line,
     refusal::quoted,
     table::{Omission, Row},
-    value::Unit,
+    value::{Unit, fold},
 };
 
 pub enum Content {
@@ -32,6 +32,8 @@ pub struct RowReader {
     /// The sum and the number of the lines so far, which a row of totals repeats.
     pub so_far: (Decimal, u64),
     pub latest_balance: Option<Decimal>,
+    /// The first row that is taken as a balance though it has all that a line needs.
+    pub first_doubtful_balance: Option<u64>,
 }
 
 impl RowReader {
@@ -47,8 +49,14 @@ impl RowReader {
             Some((Label::Total, _)) if is_dated && moved.is_some_and(|amount| !is_sum(amount)) => {}
             Some(_) if is_dated && self.moves_the_balance(row, moved) => {}
             Some((Label::Total, _)) => return Err(Omission::Skipped("it is a total")),
-            Some((_, column)) if moved.is_some() && is_dated && !is_about_row(row, column) => {}
-            Some((label, column)) => return Ok(Content::Balance(label, column)),
+            Some((label, column))
+                if moved.is_some() && is_dated && !is_about_row(row, label, column) => {}
+            Some((label, column)) => {
+                if is_dated && moved.is_some() && self.so_far.1 > 0 {
+                    self.first_doubtful_balance.get_or_insert(row.record.number);
+                }
+                return Ok(Content::Balance(label, column));
+            }
             None => {}
         }
         if is_unbooked(row, self.rule.side) {
@@ -96,14 +104,13 @@ impl RowReader {
         let digits = |text: &str| text.bytes().filter(u8::is_ascii_digit).count();
         let has_amount = self.rule.source.fields().iter().any(|&field| digits(row.cell(field)) > 0);
         let is_broken_date = cell.starts_with(|c: char| c.is_ascii_digit()) && digits(cell) >= 4;
-        let starts_like_row =
-            row.record.filled().next().is_some_and(|first| {
-                first.matches([',', ';', '\t']).count() > 1 && digits(first) > 8
-            });
+        let starts_like_row = row.record.filled().next().is_some_and(|first| {
+            first.replace(", ", "").matches([',', ';', '\t']).count() > 1 && digits(first) > 8
+        });
         match bad_date {
             Some(_) if words::is_unbooked(cell, self.rule.side) => Omission::NotBooked,
             Some(reason) if is_broken_date => reason.into(),
-            _ if is_sum => Omission::Skipped("it is a total"),
+            _ if is_sum || words::is_row_count(cell) => Omission::Skipped("it is a total"),
             _ if !has_amount && !starts_like_row => {
                 Omission::Skipped("it has no date and no amount")
             }
@@ -161,12 +168,13 @@ impl RowReader {
     }
 }
 
-/// Whether a label is all that a row says. `Balance` as the memo of a payment to someone is not.
-fn is_about_row(row: Row, column: usize) -> bool {
-    let label = row.record.cell(column);
-    let is_plain = Label::of(label) == Some(Label::Balance);
-    let is_silent = |field| row.text(field).is_empty() || row.text(field) == label;
-    let names_nobody = [COUNTERPARTY, PAYEE, PAYER].into_iter().all(is_silent);
-    let is_whole = is_silent(DESCRIPTION) && (!is_plain || is_silent(REFERENCE));
-    is_whole && (names_nobody || !is_plain && row.record.filled().count() <= 4)
+/// Whether a label is all that a row with a date and an amount says. `Balance` as the memo of a
+/// payment to someone is not, and `New Balance` sells shoes.
+fn is_about_row(row: Row, label: Label, column: usize) -> bool {
+    let text = row.record.cell(column);
+    let is_silent = |field| row.text(field).is_empty() || row.text(field) == text;
+    let says_no_more = [COUNTERPARTY, PAYEE, PAYER, DESCRIPTION].into_iter().all(is_silent);
+    let is_numbered = !row.cell(ID).is_empty() || !is_silent(REFERENCE);
+    says_no_more
+        && (label == Label::Opening || !(is_numbered || fold(text).starts_with("new balance")))
 }

@@ -4,8 +4,8 @@ use chrono::NaiveDate;
 use rust_decimal::Decimal;
 use rustc_hash::FxHashMap;
 
-/// Beyond this many loose ends, rows are too shuffled to be worth putting in order.
-const LOOSE_ENDS: usize = 50_000;
+/// A longer statement that is out of order is reported as broken, and not put in order.
+const REORDERED_ROWS: u64 = 100_000;
 
 /// Follows balances from row to row, both as if the oldest came first and as if the newest did.
 #[derive(Clone, Default)]
@@ -89,7 +89,7 @@ impl Running {
     pub fn add(&mut self, row: u64, date: NaiveDate, amount: Decimal, balance: Option<Decimal>) {
         self.chain.add(row, amount, balance);
         self.ends = Some((self.ends.map_or(date, |(top, _)| top), date));
-        self.cannot_reorder |= balance.is_none() || self.loose_ends.len() > LOOSE_ENDS;
+        self.cannot_reorder |= balance.is_none() || self.chain.links > REORDERED_ROWS;
         if let Some(after) = balance.filter(|_| !self.cannot_reorder) {
             for (end, step) in [(after - amount, -1), (after, 1)] {
                 let count = self.loose_ends.remove(&end).unwrap_or(0) + step;

@@ -156,7 +156,13 @@ impl Settling<'_> {
                  may be money out"
             ));
         }
-        if is_unsigned && (signs.with_plus > 0 || !self.chain(rule).is_unbroken() && !is_proven) {
+        if is_unsigned && !is_proven && signs.with_plus > 0 {
+            return ask(&format!(
+                "Some amounts in column {column} have a plus and none has a minus, so those with no \
+                 sign may be money out"
+            ));
+        }
+        if is_unsigned && !is_proven && !self.chain(rule).is_unbroken() {
             let doubt = format!(
                 "The amounts in column {column} have no minus signs, but not all of them can be \
                  money in, and no column is known to give their direction"
@@ -167,10 +173,16 @@ impl Settling<'_> {
                 &["its header", "its number"],
             ));
         }
-        if is_card && signs.bare > signs.negative {
+        if is_card && signs.bare > signs.negative && !is_proven {
             return ask(&format!(
                 "This looks like a card statement, so the positive amounts in column {column} may \
                  be spending (out-positive) or money in (in-positive)"
+            ));
+        }
+        if is_unsigned && !is_proven && !self.shape.has_header() {
+            return ask(&format!(
+                "Neither a header nor a minus sign says whether the amounts in column {column} are \
+                 money in or money out"
             ));
         }
         if is_unsigned && !is_proven && signs.bare > 2 {

@@ -37,6 +37,9 @@ pub fn find(shape: &Shape, side: Side) -> Result<(Source, bool)> {
     if signs.debits + signs.credits > 0 {
         return Ok((signed, false));
     }
+    if side == Side::Bank && purchases_are_positive(shape, field) {
+        return Ok((signed, true));
+    }
     let Some(ways) = direction_column(shape, field, side) else { return Ok((signed, false)) };
     let ([in_plus, in_minus], [out_plus, out_minus]) = (ways.money_in, ways.money_out);
     if in_minus > in_plus || out_minus > out_plus {
@@ -69,7 +72,10 @@ fn split(shape: &Shape, ways: [usize; 2]) -> Result<Source> {
             &["its header", "its number", "none"],
         ));
     }
-    let negative = ways.map(|way| shape.signs(way)).map(|s| s.negative > s.bare + s.with_plus);
+    let mut negative = ways.map(|way| shape.signs(way)).map(|s| s.negative > s.bare + s.with_plus);
+    // With no column for payments, or positive receipts beside it, a minus means what it says.
+    let receipts = shape.signs(money_in);
+    negative[0] &= mapping.has(money_out) && receipts.bare + receipts.with_plus == 0;
     Ok(Source::Split { money_in, money_out, negative })
 }
 
@@ -112,6 +118,32 @@ impl Ways {
     }
 }
 
+/// A signed column whose positive rows are mostly typed as purchases or the like counts what is owed.
+fn purchases_are_positive(shape: &Shape, field: usize) -> bool {
+    let is_positive = |row: &Row| {
+        shape
+            .mapping
+            .column(field)
+            .and_then(|c| row.record.figure(c))
+            .is_some_and(|f| !f.is_negative())
+    };
+    let positives = dated_rows(shape).filter(is_positive).count();
+    let mut types = (0..shape.header.width()).filter(|&column| is_type(shape, column));
+    shape.signs(field).negative > 0
+        && types.any(|column| {
+            let ways = Ways::of(shape, column, field, Side::Bank);
+            ways.money_out[0] * 2 > positives
+                && ways.money_out[1] + ways.money_in[0] == 0
+                && !ways.payment_is_out
+        })
+}
+
+fn is_type(shape: &Shape, column: usize) -> bool {
+    let header = fold(shape.header.cell(column));
+    ["typ", "tipo", "soort", "kind"].iter().any(|stem| header.contains(stem))
+        || header.ends_with("art")
+}
+
 fn direction_column(shape: &Shape, field: usize, side: Side) -> Option<Ways> {
     let mapping = &shape.mapping;
     if mapping.has(DIRECTION) || mapping.is_chosen(DIRECTION) {
@@ -124,14 +156,11 @@ fn direction_column(shape: &Shape, field: usize, side: Side) -> Option<Ways> {
     let is_free = |&column: &usize| mapping.field_of(column).is_none_or(|f| f == DESCRIPTION);
     let columns = (0..width).filter(is_free).map(|column| Ways::of(shape, column, field, side));
     let tells = |ways: &Ways| {
-        let header = fold(shape.header.cell(ways.column));
-        let is_type =
-            ["typ", "tipo", "art", "soort", "kind"].iter().any(|stem| header.contains(stem));
         let (has_in, has_out) = (ways.money_in != [0; 2], ways.money_out != [0; 2]);
         let known: usize = ways.money_in.iter().chain(&ways.money_out).sum();
         match ways.unknown {
             0 if has_in && has_out => true,
-            _ if is_type => has_out && is_unsigned,
+            _ if is_type(shape, ways.column) => has_out && is_unsigned,
             _ => has_in && has_out && is_unsigned && known > ways.unknown * 4,
         }
     };

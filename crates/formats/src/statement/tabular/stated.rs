@@ -145,7 +145,7 @@ fn value_of<'a>(titles: &'a [Record], labels: &str) -> Option<&'a str> {
     })
 }
 
-fn looks_like_iban(text: &str) -> bool {
+pub fn looks_like_iban(text: &str) -> bool {
     matches!(text.as_bytes(), [b'A'..=b'Z', b'A'..=b'Z', b'0'..=b'9', b'0'..=b'9', rest @ ..]
         if (11..=30).contains(&rest.len())
             && rest.iter().all(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())

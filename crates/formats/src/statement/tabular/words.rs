@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 use crate::{
     Side,
@@ -52,10 +53,17 @@ vocabularies! {
         op, na, dzień";
 }
 
-/// A quick test that spares most rows the full one.
-static MAY_BE_LABEL: LazyLock<Regex> = LazyLock::new(|| {
-    let stems = "(?i-u)balan|saldo|s a l d o|solde|stand|forward|tota|sum|gesamt|razem";
-    Regex::new(stems).expect("valid")
+static LABELS: [(&LazyLock<Vocabulary>, Label); 4] = [
+    (&OPENING, Label::Opening),
+    (&CLOSING, Label::Closing),
+    (&BALANCE, Label::Balance),
+    (&TOTAL, Label::Total),
+];
+/// A quick test that spares most cells the full one.
+static LABEL_STARTS: LazyLock<FxHashSet<[u8; 3]>> = LazyLock::new(|| {
+    let phrases = LABELS.iter().flat_map(|(phrases, _)| phrases.iter());
+    // One label has an accent among its first letters, and one bank spaces its letters out.
+    phrases.chain(["erö", "s a"]).filter_map(first_letters).collect()
 });
 static REPAYMENT: LazyLock<Regex> = LazyLock::new(|| {
     let phrases = "(?i)payment.{0,20}thank ?you|paiement.{0,20}merci|zahlung.{0,30}dank";
@@ -79,6 +87,14 @@ pub fn is_unbooked(cell: &str, side: Side) -> bool {
     VOID.has(&word) || (side == Side::Bank && PENDING.has(&word))
 }
 
+/// How a footer that counts the rows begins.
+pub fn is_row_count(cell: &str) -> bool {
+    let words = fold(cell);
+    ["number of", "count", "anzahl", "nombre d", "aantal"]
+        .iter()
+        .any(|start| words.starts_with(start))
+}
+
 /// How a card issuer words a repayment of the card.
 pub fn is_card_repayment(text: &str) -> bool {
     REPAYMENT.is_match(text)
@@ -96,10 +112,13 @@ pub enum Label {
 impl Label {
     /// Only a whole cell is a label, give or take a date and a number: `Balance transfer` is none.
     pub fn of(cell: &str) -> Option<Self> {
-        if cell.len() > 100 || !MAY_BE_LABEL.is_match(cell) {
+        if cell.len() > 100 || !LABEL_STARTS.contains(&first_letters(cell)?) {
             return None;
         }
-        let folded = fold(cell).replace("s a l d o", "saldo");
+        let mut folded = fold(cell);
+        if folded == "s a l d o" {
+            folded.retain(|c| c != ' ');
+        }
         let tells = |word: &&str| {
             !word.starts_with(|c: char| c.is_ascii_digit())
                 && !FILLER.has(word)
@@ -107,13 +126,12 @@ impl Label {
                 && (word.len() != 3 || Unit::parse(word).is_none())
         };
         let phrase = folded.split(' ').filter(tells).collect::<Vec<_>>().join(" ");
-        let labels = [
-            (&OPENING, Self::Opening),
-            (&CLOSING, Self::Closing),
-            (&BALANCE, Self::Balance),
-            (&TOTAL, Self::Total),
-        ];
-        let label = labels.into_iter().find(|(phrases, _)| phrases.has(&phrase));
+        let label = LABELS.into_iter().find(|(phrases, _)| phrases.has(&phrase));
         label.map(|(_, label)| label).or(phrase.starts_with("total for ").then_some(Self::Total))
     }
+}
+
+fn first_letters(text: &str) -> Option<[u8; 3]> {
+    let start = text.bytes().position(|byte| byte.is_ascii_alphabetic())?;
+    Some(text.as_bytes()[start..].first_chunk()?.map(|byte| byte.to_ascii_lowercase()))
 }
