@@ -1,3 +1,7 @@
+-- These tables grow a thousandfold in one transaction. A plan kept from when they were small would
+-- then scan a whole table for each row.
+alter role counterfoil_recon set plan_cache_mode = force_custom_plan;
+
 -- A pass writes a row for every match, so these tables have no foreign keys: a check for each row
 -- would triple its time. Instead, whatever changes an account first locks its row here.
 create table recon.account_states (
@@ -135,8 +139,7 @@ create table recon.flags (
   line_id uuid not null,
   owner_id uuid not null,
   category text not null,
-  primary key (tenant_id, line_id),
-  foreign key (tenant_id, line_id) references recon.lines on delete cascade
+  primary key (tenant_id, line_id)
 );
 call tenancy.isolate('recon.flags');
 
@@ -233,7 +236,8 @@ create table recon.closes (
   reviewed_by uuid not null,
   closed_at timestamptz not null,
   reopened_at timestamptz,
-  primary key (tenant_id, id)
+  primary key (tenant_id, id),
+  foreign key (tenant_id, account_id) references recon.accounts
 );
 create unique index on recon.closes (tenant_id, account_id, period_end) where reopened_at is null;
 call tenancy.isolate('recon.closes', 'select, insert, update');

@@ -21,7 +21,8 @@ use crate::{
 /// Refuses lines in a locked period, clears the entries that came back, and queues the engine's
 /// confirming pass if the import or the policy asks for it.
 pub async fn lines_added(tx: &mut Tx, import: ImportId, confirm: bool) -> Result<()> {
-    let accounts = lock_unless_closed(tx, import, "The earliest new line").await?;
+    // A file may repeat statements of a locked period, so long as it adds no line to it.
+    let (accounts, _) = lock_unless_closed(tx, import, "The earliest new line").await?;
     for account in &accounts.0 {
         returns::find(tx, account).await?;
     }
@@ -39,7 +40,11 @@ pub async fn lines_added(tx: &mut Tx, import: ImportId, confirm: bool) -> Result
 
 /// Drops what only the engine or a proposal made of the lines. What a person decided stops the undo.
 pub async fn lines_leaving(tx: &mut Tx, import: ImportId) -> Result<()> {
-    let accounts = lock_unless_closed(tx, import, "The import's earliest line").await?;
+    let (accounts, reaches) = lock_unless_closed(tx, import, "The import's earliest line").await?;
+    for Reach { account_id, first_statement, .. } in reaches {
+        let account = accounts.get(account_id)?;
+        first_statement.map_or(Ok(()), |day| account.require_open(day, "One of its statements"))?;
+    }
     let (first, last) = books::line_ids(import);
     let leaving = |line: &_| (first..=last).contains(line);
 
@@ -84,11 +89,11 @@ pub async fn lines_leaving(tx: &mut Tx, import: ImportId) -> Result<()> {
     )
     .bind(lines)
     .bind(holders)
-    .persistent(false)
     .execute(&mut **tx)
     .await?;
     sqlx::query(
-        "delete from escalations
+        "with unflagged as (delete from flags where line_id between $1 and $2)
+         delete from escalations
           where line_id between $1 and $2
              or match_id is not null and (select id from matches where id = match_id) is null",
     )
@@ -104,24 +109,37 @@ fn decided(what: &str) -> Error {
     Error::conflict(format!("A line of this import is in {what}. Undo that first."))
 }
 
-/// A statement with no new line may still carry a balance, so its last day counts too.
-async fn lock_unless_closed(tx: &mut Tx, import: ImportId, what: &str) -> Result<Accounts> {
+/// How far back an import goes on one account.
+#[derive(sqlx::FromRow)]
+struct Reach {
+    account_id: AccountId,
+    first_line: Option<NaiveDate>,
+    first_statement: Option<NaiveDate>,
+}
+
+async fn lock_unless_closed(
+    tx: &mut Tx,
+    import: ImportId,
+    what: &str,
+) -> Result<(Accounts, Vec<Reach>)> {
     let (first, last) = books::line_ids(import);
-    let earliest: Vec<(AccountId, NaiveDate, bool)> = sqlx::query_as(
-        "select account_id, min(date), true from lines where id between $1 and $2 group by 1
-         union all
-         select account_id, min(last_date), false from statements
-          where import_id = $3 and last_date is not null group by 1",
+    let reaches: Vec<Reach> = sqlx::query_as(
+        "select * from (select account_id, min(date) as first_line from lines
+                         where id between $1 and $2 group by 1) own_lines
+             full join (select account_id, min(last_date) as first_statement from statements
+                         where import_id = $3 group by 1) own_statements using (account_id)",
     )
     .bind(first)
     .bind(last)
     .bind(import)
     .fetch_all(&mut **tx)
     .await?;
-    let accounts = Accounts::lock(tx, &Vec::from_iter(earliest.iter().map(|it| it.0))).await?;
-    for (account, day, is_line) in earliest {
-        accounts.get(account)?.require_open(day, if is_line { what } else { "A statement" })?;
+    let accounts =
+        Accounts::lock(tx, &Vec::from_iter(reaches.iter().map(|it| it.account_id))).await?;
+    for reach in &reaches {
+        let account = accounts.get(reach.account_id)?;
+        reach.first_line.map_or(Ok(()), |day| account.require_open(day, what))?;
     }
     accounts.touch(tx).await?;
-    Ok(accounts)
+    Ok((accounts, reaches))
 }

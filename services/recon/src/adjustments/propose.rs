@@ -39,8 +39,7 @@ pub async fn propose(
     let line_ids = input::some_ids("line_ids", &request.line_ids, MOST_IN_A_GROUP)?;
     let mut tx = recon.db.begin(caller).await?;
     let (accounts, lines) = Lines::lock_open(&mut tx, &line_ids).await?;
-    let account =
-        accounts.only().map_err(|_| Error::invalid("The lines are of several accounts."))?;
+    let account = lines.account(&accounts)?;
     let mut entry = draft(caller, account, &lines, &request)?;
 
     let same = |known: &Adjustment| {

@@ -28,10 +28,11 @@ pub async fn find(tx: &mut Tx, account: &Account) -> Result<()> {
                            from 'ADJ[- ]?([0-9]{6,8})(?![0-9])')::int, amount_minor, id, date
             from line_balances
            where account_id = $1 and side = 'ledger' and amount_minor = any($2)
-             and open_minor = amount_minor order by id desc",
+             and currency = $3 and open_minor = amount_minor order by id desc",
     )
     .bind(account.id)
     .bind(Vec::from_iter(awaited.iter().map(|entry| entry.cash_minor)))
+    .bind(account.currency)
     .fetch_all(&mut **tx)
     .await?;
     let arrived: HashMap<_, _> = arrived

@@ -2,9 +2,11 @@
 //! Because it starts from what the bank or the ledger said, a missing line shows as unexplained.
 
 use chrono::NaiveDate;
-use domain::{AccountId, Result};
+use domain::Result;
 use matcher::Side;
 use sqlx::PgConnection;
+
+use crate::accounts::Account;
 
 domain::text_enum! {
     /// Who stated a balance. Among those of one day, the first here counts.
@@ -40,7 +42,8 @@ pub struct Balance {
 impl Balance {
     pub async fn read(
         connection: &mut PgConnection,
-        (account, side): (AccountId, Side),
+        account: &Account,
+        side: Side,
         day: NaiveDate,
         mut stated: Vec<Stated>,
     ) -> Result<Self> {
@@ -55,19 +58,22 @@ impl Balance {
                          where (account_id, side, last_date) = ($1, $2, own.last_date)
                            and id <> own.id and opening_minor = own.closing_minor), id desc",
         );
-        stated.extend(statements.bind(account).bind(side).fetch_all(&mut *connection).await?);
+        if account.is_locked(day) {
+            // What was signed stands, whatever files arrive later.
+            stated.retain(|it| it.source == Source::Close && it.date >= day);
+        } else {
+            stated
+                .extend(statements.bind(account.id).bind(side).fetch_all(&mut *connection).await?);
+        }
         let start = nearest(&stated, day);
         let moved: i64 = sqlx::query_scalar(
             "select (coalesce(sum(amount_minor), 0) * case when $3 > $4 then -1 else 1 end + $5)::bigint
-               from lines where account_id = $1 and side = $2
+               from lines where account_id = $1 and side = $2 and currency = $6
                 and date > least(coalesce($3, '-infinity'::date), $4) and date <= greatest($3, $4)",
-        )
-        .bind(account)
-        .bind(side)
+        ).bind(account.id).bind(side)
         .bind(start.map(|start| start.date))
         .bind(day)
-        .bind(start.map_or(0, |start| start.minor))
-        .fetch_one(connection)
+        .bind(start.map_or(0, |start| start.minor)).bind(account.currency).fetch_one(connection)
         .await?;
         Ok(Self { minor: moved, source: start.map_or(Source::None, |start| start.source) })
     }

@@ -175,6 +175,9 @@ fn figures(account: &Account, statement: &Statement) -> Section {
         evidence
             .push("the preparer stated the ledger's balance: check it against the ledger".into());
     }
+    if [statement.bank.source, statement.ledger.source].contains(&Source::OpeningPosition) {
+        evidence.push("a balance starts from the opening position, which a person entered".into());
+    }
     if view.open_proposals > 0 {
         evidence.push(format!("proposed matches that nobody has decided: {}", view.open_proposals));
     }

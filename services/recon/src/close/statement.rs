@@ -88,11 +88,9 @@ impl Statement {
             });
             signed.chain(opened).collect()
         };
-        let bank =
-            Balance::read(connection, (account.id, Side::Bank), day, stated(Side::Bank)).await?;
+        let bank = Balance::read(connection, account, Side::Bank, day, stated(Side::Bank)).await?;
         let mut ledger =
-            Balance::read(connection, (account.id, Side::Ledger), day, stated(Side::Ledger))
-                .await?;
+            Balance::read(connection, account, Side::Ledger, day, stated(Side::Ledger)).await?;
         if let (Source::None, Some(minor)) = (ledger.source, ledger_minor) {
             ledger = Balance { minor, source: Source::Preparer };
         }
@@ -128,9 +126,20 @@ impl Statement {
         if unexplained != 0 {
             blockers.push(format!("{} is unexplained.", account.money(unexplained)));
         }
+        let foreign =
+            "select count(*) from lines where account_id = $1 and date <= $2 and currency <> $3";
+        let foreign = sqlx::query_scalar(foreign).bind(account.id).bind(day).bind(account.currency);
+        let foreign: i64 = foreign.fetch_one(&mut *connection).await?;
+        if foreign > 0 {
+            blockers.push(format!(
+                "Lines that are not in {} are left out of these figures: {foreign}. \
+                 Import them into an account of their own currency.",
+                account.currency
+            ));
+        }
         let breaks = books::breaks(connection, account.id).await?;
         let settled = account.locked_through.max(opening.map(|opening| opening.date));
-        let breaks = breaks.iter().filter(|it| it.until <= day && Some(it.until) > settled);
+        let breaks = breaks.iter().filter(|it| it.since <= day && Some(it.until) > settled);
         blockers.extend(breaks.take(MOST_BREAKS_NAMED).map(ToString::to_string));
 
         let sign_off = closes.iter().rfind(|close| day <= close.period_end);
@@ -185,9 +194,10 @@ async fn items(
                                                        and (cleared_on <= $2) is not true), 0) as held
                from allocations where line_id = line.id) taken,
              lateral (values (line.side, amount_minor - cleared - held), ('bank', -held)) part (side, minor)
-          where account_id = $1 and date <= $2 and part.minor <> 0 order by date, line.id, part.side",
+          where account_id = $1 and date <= $2 and currency = $3 and part.minor <> 0
+          order by date, line.id, part.side",
     );
-    Ok(items.bind(account.id).bind(day).fetch_all(connection).await?)
+    Ok(items.bind(account.id).bind(day).bind(account.currency).fetch_all(connection).await?)
 }
 
 async fn freshness(

@@ -28,7 +28,9 @@ macro_rules! with_escalations {
     ($rest:literal) => {
         concat!(
             "with escalated as (
-               select escalations.*, (select currency from accounts where id = account_id),
+               select escalations.*, 
+                      coalesce((select currency from lines where id = line_id),
+                               (select currency from accounts where id = account_id)) as currency,
                       coalesce((select size_minor from matches where id = match_id),
                                (select open_minor from line_balances where id = line_id), 0) as minor
                  from escalations

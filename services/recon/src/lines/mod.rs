@@ -14,7 +14,7 @@ pub use self::{
     ageing::Ages,
     search::{count, search, standing_of},
 };
-use crate::accounts::Accounts;
+use crate::accounts::{Account, Accounts};
 
 /// The most lines in one hand-made match or entry.
 pub const MOST_IN_A_GROUP: usize = 500;
@@ -105,12 +105,18 @@ impl Lines {
 
     pub async fn open_on(
         connection: &mut PgConnection,
-        account: AccountId,
+        account: &Account,
         side: Side,
     ) -> Result<Self> {
-        let open = select_lines!("where account_id = $1 and side = $2 and open_minor <> 0");
-        let mut lines: Vec<Line> =
-            sqlx::query_as(open).bind(account).bind(side).fetch_all(connection).await?;
+        let open = select_lines!(
+            "where account_id = $1 and side = $2 and currency = $3 and open_minor <> 0"
+        );
+        let mut lines: Vec<Line> = sqlx::query_as(open)
+            .bind(account.id)
+            .bind(side)
+            .bind(account.currency)
+            .fetch_all(connection)
+            .await?;
         lines.sort_unstable_by_key(|line| line.id);
         Ok(Self(lines))
     }
@@ -128,6 +134,19 @@ impl Lines {
             }
         }
         Ok((accounts, lines))
+    }
+
+    /// The one account that can match or book these lines together.
+    pub fn account<'a>(&self, accounts: &'a Accounts) -> Result<&'a Account> {
+        let account =
+            accounts.only().map_err(|_| Error::invalid("The lines must be of one account."))?;
+        match self.0.iter().find(|line| line.currency != account.currency) {
+            None => Ok(account),
+            Some(Line { id, currency, .. }) => Err(Error::invalid(format!(
+                "Line {id} is in {currency}, and its account in {}.",
+                account.currency
+            ))),
+        }
     }
 
     pub fn position(&self, id: LineId) -> Option<usize> {

@@ -108,8 +108,6 @@ pub async fn search(recon: &Recon, caller: &Caller, query: LineQuery) -> Result<
         .bind(status)
         .bind(wire::parse_optional::<LineId>("cursor", &query.cursor)?)
         .bind(input::rows_to_fetch(query.limit))
-        // The best plan depends on which filters are set.
-        .persistent(false)
         .fetch_one(&mut *read)
         .await?;
     sqlx::raw_sql(ANY_JOINS).execute(&mut *read).await?;

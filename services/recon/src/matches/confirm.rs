@@ -53,7 +53,15 @@ pub async fn ask(
 pub async fn now(recon: &Recon, caller: &Caller, request: MatchDecision) -> Result<()> {
     // The ids say all that was shown, since a match's lines and amounts never change.
     let match_ids = input::some_ids("match_ids", &request.match_ids, MOST_AT_ONCE)?;
-    recon.approvals.approve_now(caller.human()?, &Action::Confirm { match_ids }).await.map(drop)
+    let (note, action) =
+        (input::note(&request.reason)?, Action::Confirm { match_ids: match_ids.clone() });
+    recon.approvals.approve_now(caller.human()?, &action).await?;
+    if note.is_empty() {
+        return Ok(());
+    }
+    let mut tx = recon.db.begin(caller).await?;
+    Step::by(caller, "gave a reason", note).add(&mut tx, &match_ids).await?;
+    tx.commit(Event::change("match.annotated").fact("matches", match_ids.len())).await
 }
 
 async fn lock(tx: &mut Tx, ids: &[MatchId]) -> Result<(Accounts, Vec<Match>, Lines)> {

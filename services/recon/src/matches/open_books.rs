@@ -35,8 +35,8 @@ impl OpenBooks {
         };
         let mut books = Self {
             account: account.clone(),
-            bank: Lines::open_on(connection, account.id, Side::Bank).await?,
-            ledger: Lines::open_on(connection, account.id, Side::Ledger).await?,
+            bank: Lines::open_on(connection, account, Side::Bank).await?,
+            ledger: Lines::open_on(connection, account, Side::Ledger).await?,
             settings: Settings {
                 window_days: limits.days_apart,
                 tolerances: Tolerances {

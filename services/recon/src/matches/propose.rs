@@ -42,8 +42,7 @@ pub async fn propose(
         members.push(line);
     }
     let bare = Match::of(&members)?;
-    let account =
-        accounts.only().map_err(|_| Error::invalid("The lines are of several accounts."))?;
+    let account = lines.account(&accounts)?;
     if bare.left_minor() == bare.open_minor {
         return Err(Error::invalid("These lines go opposite ways, so none settles another."));
     }
