@@ -16,6 +16,8 @@ use wire::{
 use crate::Visit;
 
 const PAGE: usize = 100;
+/// A request can describe thousands of lines, with their text.
+const MOST_REQUEST_BYTES: usize = 32 << 20;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -58,7 +60,10 @@ pub async fn gather(visit: &Visit, waiting: bool, from: &Position) -> Result<Gat
 
 pub async fn find(visit: &Visit, id: ApprovalId) -> Result<Approval> {
     let request = || visit.request(GetApprovalRequest { id: id.to_string() });
-    at_owner(visit, id, |mut owner| async move { owner.get(request()).await }).await
+    at_owner(visit, id, |owner| async move {
+        owner.max_decoding_message_size(MOST_REQUEST_BYTES).get(request()).await
+    })
+    .await
 }
 
 pub async fn at_owner<T, F: Future<Output = wire::Reply<T>>>(
