@@ -1,4 +1,10 @@
-use crate::Line;
+use crate::{
+    Line,
+    text::{
+        name::Name,
+        words::{name_key, without_digraphs},
+    },
+};
 
 domain::text_enum! {
     /// What a person decided about a group.
@@ -25,16 +31,31 @@ impl Alias {
     /// There is none when a side has no name or several, or when the names already agree: to
     /// reject one of Acme's payments does not say that Acme is not Acme.
     pub fn taught_by(bank: &[Line], ledger: &[Line], verdict: Verdict) -> Option<Self> {
-        let (bank, ledger) = (only_key(bank)?, only_key(ledger)?);
-        (!bank.contains(&ledger)).then_some(Self { bank, ledger, verdict })
+        let alias = Self { bank: only_key(bank)?, ledger: only_key(ledger)?, verdict };
+        // A narrative of one word, such as "cheque", says how money moved and not whose it was.
+        let names_someone = alias.bank.contains(' ') || !bank[0].counterparty.is_empty();
+        (names_someone && !alias.names_agree()).then_some(alias)
     }
+
+    fn names_agree(&self) -> bool {
+        let (bank, ledger) = (weighed_by_length(&self.bank), weighed_by_length(&self.ledger));
+        let coverage = ledger.found_in(&bank).coverage.max(bank.found_in(&ledger).coverage);
+        let first_word = self.ledger.split(' ').next().unwrap_or_default();
+        let begins_alike = weighed_by_length(first_word).found_in(&bank).coverage > 0.6;
+        coverage >= 0.6 || (self.verdict == Verdict::Rejected && begins_alike)
+    }
+}
+
+fn weighed_by_length(key: &str) -> Name {
+    let words: Vec<_> = key.split(' ').map(without_digraphs).collect();
+    Name::new(words.iter().map(|word| (word.as_str(), word.len() as f32)))
 }
 
 fn only_key(lines: &[Line]) -> Option<String> {
     let mut keys = lines.iter().map(|line| {
-        let name = if line.counterparty.is_empty() { line.description } else { line.counterparty };
-        let words = name.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join(" ").to_lowercase()
+        let mut key = String::new();
+        name_key(line, &mut key);
+        key
     });
     let first = keys.next().filter(|key| !key.is_empty())?;
     keys.all(|key| key == first).then_some(first)

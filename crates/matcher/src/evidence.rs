@@ -90,6 +90,7 @@ impl fmt::Display for Evidence {
                     DifferenceKind::Discount => "a discount",
                     DifferenceKind::Rounding => "rounding",
                     DifferenceKind::Currency => "what a change of exchange rate would explain",
+                    DifferenceKind::Transposition => "two swapped digits",
                     DifferenceKind::PartPayment => "the unpaid part",
                     DifferenceKind::Unexplained => "more than any tolerance",
                 };

@@ -30,6 +30,8 @@ domain::text_enum! {
         Discount = "discount",
         Rounding = "rounding",
         Currency = "currency_difference",
+        /// Two neighbouring digits of the amount are swapped.
+        Transposition = "transposition",
         PartPayment = "part_payment",
         /// Beyond every tolerance. Only a group that a person made can have one.
         Unexplained = "unexplained",

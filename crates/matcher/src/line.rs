@@ -20,3 +20,18 @@ pub struct Line<'a> {
     pub reference: &'a str,
     pub description: &'a str,
 }
+
+impl Side {
+    pub(crate) const BOTH: [Self; 2] = [Self::Bank, Self::Ledger];
+
+    pub(crate) fn other(self) -> Self {
+        self.pick(Self::Ledger, Self::Bank)
+    }
+
+    pub(crate) fn pick<T>(self, bank: T, ledger: T) -> T {
+        match self {
+            Self::Bank => bank,
+            Self::Ledger => ledger,
+        }
+    }
+}

@@ -1,0 +1,38 @@
+/// A list for each small integer key, all in one allocation.
+pub struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// Keeps the order of the items under each key. Every key is below `keys`.
+    pub fn gather(keys: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut starts = vec![0_u32; keys + 2];
+        entries.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
+        for key in 1..starts.len() {
+            starts[key] += starts[key - 1];
+        }
+        let mut items = vec![T::default(); starts[keys + 1] as usize];
+        entries.for_each(|(key, item)| {
+            let next = &mut starts[key as usize + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        });
+        starts.pop();
+        Self { starts, items }
+    }
+
+    pub fn keys(&self) -> u32 {
+        self.starts.len() as u32 - 1
+    }
+
+    pub fn of(&self, key: u32) -> &[T] {
+        &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
+    }
+}
+
+/// Up to `reach` items on each side of position `at`.
+pub fn around<T>(items: &[T], at: usize, reach: usize) -> &[T] {
+    let at = at.min(items.len());
+    &items[at.saturating_sub(reach)..items.len().min(at + reach)]
+}

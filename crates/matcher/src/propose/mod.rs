@@ -1,0 +1,61 @@
+//! Finds the groups worth weighing, without comparing every line with every other.
+
+mod batches;
+mod equal;
+mod near;
+mod offsets;
+mod open;
+mod quoted;
+mod subset_sum;
+mod subsets;
+
+use rayon::prelude::*;
+
+use self::open::Parties;
+pub use self::open::{Open, VAST};
+use crate::weigh::Proposal;
+
+/// How hard a round looks. Each one has fewer open lines to look among than the last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Two lines of equal or opposite amount.
+    Pairs,
+    /// Also differences and groups that references vouch for.
+    Quoted,
+    /// Also those that a name or a day holds together.
+    Groups,
+    /// Also groups with several lines on each side, or with nothing but a date in common.
+    Everything,
+}
+
+pub fn proposals(open: &Open, depth: Depth) -> Vec<Proposal> {
+    let mut found = equal::pairs(open);
+    found.extend(offsets::pairs(open, &found));
+    if depth >= Depth::Quoted {
+        let mut more = quoted::groups(open);
+        more.extend(near::quoted(open));
+        if depth >= Depth::Groups {
+            let parties = Parties::index(open);
+            more.extend(near::of_one_party(open, &parties));
+            more.extend(batches::groups(open, &parties));
+            more.extend(subsets::groups(open, &parties, depth));
+        }
+        more.retain(|group| !hides_a_pair(open, group));
+        more.par_sort_by(|a, b| {
+            a.ids.cmp(&b.ids).then(b.weighing.score.total_cmp(&a.weighing.score))
+        });
+        more.dedup_by(|a, b| a.ids == b.ids);
+        found.extend(more);
+    }
+    found
+}
+
+/// Two lines that balance each other are a match of their own, and not part of a larger one. A
+/// whole batch may hold such lines by chance.
+fn hides_a_pair(open: &Open, group: &Proposal) -> bool {
+    const LARGEST_CHECKED: usize = 12;
+    let books = open.scales.books;
+    let signed = |id| i128::from(books.row(id).minor) * books.side(id).pick(1, -1);
+    let mut pairs = group.ids.iter().flat_map(|&a| group.ids.iter().map(move |&b| (a, b)));
+    group.ids.len() <= LARGEST_CHECKED && pairs.any(|(a, b)| a < b && signed(a) + signed(b) == 0)
+}
