@@ -5,6 +5,7 @@ pub mod dev;
 mod inspect;
 mod import;
 mod loadtest;
+mod match_files;
 mod mcp;
 mod migrate;
 mod read_options;
@@ -43,6 +44,8 @@ enum Command {
     Tenant(tenant::Command),
     /// Show what a statement or ledger file holds, with no server
     Inspect(inspect::Args),
+    /// Match a bank statement with a ledger, with no server
+    Match(match_files::Args),
     /// Call an MCP tool and print its result
     Call(call::Args),
     /// Connect an MCP client that speaks only stdio
@@ -79,6 +82,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Migrate(args) => block_on(1, migrate::run(args)),
         Command::Tenant(command) => block_on(1, tenant::run(command)),
         Command::Inspect(args) => inspect::run(args),
+        Command::Match(args) => match_files::run(args),
         Command::Call(args) => block_on(1, call::run(args)),
         Command::Mcp(command) => block_on(1, mcp::run(command)),
         Command::Import(args) => block_on(1, import::run(*args)),
