@@ -6,6 +6,8 @@ use wire::auth::ProxyChange;
 
 use super::service_accounts;
 
+type PurposeAndMember = (String, Option<PersonId>, Option<String>, Option<Role>);
+
 pub async fn change(db: &Db, admin: &Caller, change: ProxyChange) -> Result<()> {
     let id: ServiceAccountId = wire::parse("id", &change.id)?;
     let purpose = change.purpose.as_deref().map(super::purpose).transpose()?;
@@ -22,7 +24,7 @@ pub async fn change(db: &Db, admin: &Caller, change: ProxyChange) -> Result<()> 
 
 /// Who a service account's call runs as. `actor` is the email address or id that it named.
 pub async fn act_for(db: &Db, account: Caller, actor: Option<&str>) -> Result<Caller> {
-    let found: Option<(String, Option<PersonId>, Option<String>, Option<Role>)> = sqlx::query_as(
+    let found: Option<PurposeAndMember> = sqlx::query_as(
         "select proxy_purpose, person_id, email, role
            from clients left join current_members on email = $2 or person_id = $3
           where connection_id = $1 and proxy_purpose is not null",
