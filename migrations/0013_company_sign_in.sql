@@ -48,7 +48,7 @@ create table auth.identities (
   by_group boolean not null default false,
   -- What lets a removed member in again: `groups` or `scim`. Null if an admin removed them.
   returns_with text,
-  primary key (tenant_id, subject, provider_id, issuer),
+  primary key (subject, tenant_id, provider_id, issuer),
   unique (tenant_id, person_id),
   foreign key (tenant_id, provider_id, issuer) references auth.providers (tenant_id, id, issuer)
     on delete cascade,

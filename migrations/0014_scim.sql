@@ -19,6 +19,8 @@ $$;
 call tenancy.make_crossing('auth.tenant_of_scim_token(bytea)');
 
 -- The company's directory, as its provider pushes it. A record is not a way to sign in.
+-- Only the primary key starts with the tenant, so that a planner whose statistics predate a first
+-- sync cannot take another index for it.
 create table auth.scim_users (
   tenant_id uuid not null,
   id uuid not null,
@@ -34,12 +36,12 @@ create table auth.scim_users (
   created_at timestamptz not null,
   changed_at timestamptz not null,
   primary key (tenant_id, id),
-  unique (tenant_id, name_key),
-  unique (tenant_id, external_id),
+  unique (name_key, tenant_id),
+  unique (external_id, tenant_id),
   foreign key (tenant_id, person_id) references auth.members
 );
-create index on auth.scim_users (tenant_id, email);
-create index on auth.scim_users (tenant_id, person_id);
+create index on auth.scim_users (email, tenant_id);
+create index on auth.scim_users (person_id, tenant_id);
 call tenancy.isolate('auth.scim_users');
 
 create table auth.scim_groups (
@@ -52,8 +54,8 @@ create table auth.scim_groups (
   created_at timestamptz not null,
   changed_at timestamptz not null,
   primary key (tenant_id, id),
-  unique (tenant_id, name_key),
-  unique (tenant_id, external_id)
+  unique (name_key, tenant_id),
+  unique (external_id, tenant_id)
 );
 call tenancy.isolate('auth.scim_groups');
 
@@ -67,5 +69,5 @@ create table auth.scim_memberships (
   foreign key (tenant_id, group_id) references auth.scim_groups on delete cascade,
   foreign key (tenant_id, user_id) references auth.scim_users on delete cascade
 );
-create index on auth.scim_memberships (tenant_id, user_id);
+create index on auth.scim_memberships (user_id, tenant_id);
 call tenancy.isolate('auth.scim_memberships');

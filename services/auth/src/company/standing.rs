@@ -46,6 +46,7 @@ impl Standing {
         Self::load(tx, &[person]).await?.pop().ok_or_else(|| Error::not_found("That member"))
     }
 
+    /// Each `limit` keeps a join to one index look-up a person, however stale the statistics.
     async fn load(tx: &mut Tx, people: &[PersonId]) -> Result<Vec<Self>> {
         let load = sqlx::query_as(
             "select identity.person_id, member.role, mapped_role, by_group, default_role,
@@ -61,9 +62,9 @@ impl Standing {
                          join group_mappings on approved and group_name in (display_name, scim_groups.external_id)
                         where user_id = linked.id and identity.groups is null) offers) as offers
                from identities identity
-               join current_members member using (tenant_id, person_id)
+               cross join lateral (select role from current_members where person_id = identity.person_id limit 1) member
                join providers provider on provider.id = provider_id
-               left join scim_users linked on linked.external_id = subject
+               left join lateral (select id, active from scim_users where external_id = subject limit 1) linked on true
               where identity.person_id = any ($1)",
         );
         Ok(load.bind(people).fetch_all(&mut **tx).await?)

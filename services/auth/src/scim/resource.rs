@@ -135,6 +135,14 @@ impl Kind {
         if let Some(id) = filter.required("id") {
             select.push(" and id = ").push_bind(id.parse::<Uuid>().ok());
         }
+        // Entra can be set to look each user up by address. JSON spells plain text as it is.
+        let plain = |text: &&str| {
+            text.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte))
+        };
+        if let Some(email) = filter.required("emails").filter(plain) {
+            select.push(format_args!(" and strpos(lower({} ->> 'emails'), ", self.attributes));
+            select.push_bind(email.to_lowercase()).push(") > 0");
+        }
         let mut rows = select.push(" order by id").build_query_as::<Row>().fetch(&mut **tx);
         let mut ids = Vec::new();
         while let Some(row) = rows.try_next().await? {
