@@ -4,7 +4,8 @@ use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 
-const LEDGER: &str = "id;Date;Counterparty;Reference;Amount;Currency
+/// No reader knows the header `Who`.
+const LEDGER: &str = "id;Date;Who;Reference;Amount;Currency
 L1;2026-03-02;Fabrikam GmbH;INV-40117;4812,35;EUR
 L2;2026-03-03;Northwind Trading;INV-40388;-611,07;EUR
 L3;2026-03-04;Litware;INV-40952;77,70;EUR

@@ -8,7 +8,7 @@ use formats::{Options, Report, Side};
 use rayon::prelude::*;
 use rust_decimal::Decimal;
 
-use super::Lines;
+use super::{Lines, spare_columns};
 
 pub struct Book<'a> {
     path: &'a Path,
@@ -32,9 +32,14 @@ type Span = std::ops::Range<usize>;
 impl<'a> Book<'a> {
     pub fn read(path: &'a Path, side: Side, options: &Options) -> Result<Self> {
         let unreadable = |cause| Error::new(Code::InvalidFile, format!("cannot be read: {cause}."));
-        let file = File::open(path).map_err(|cause| in_file(path, unreadable(cause)))?;
+        let open = || File::open(path).map_err(|cause| in_file(path, unreadable(cause)));
+        let kind = if side == Side::Bank { &formats::STATEMENT } else { &formats::LEDGER };
+        let layout =
+            formats::layout(open()?, kind, options).map_err(|error| in_file(path, error))?;
+        let mut options = options.clone();
+        let notes = layout.map(|layout| spare_columns::adopt(&layout, &mut options)).transpose()?;
         let (mut text, mut entries) = (String::new(), Vec::new());
-        let read = formats::read_statements(file, side, options, |statement, line| {
+        let read = formats::read_statements(open()?, side, &options, |statement, line| {
             let id = if line.id.is_empty() { line.row.to_string() } else { line.id };
             let [id, texts @ ..] =
                 [id, line.counterparty, line.reference, line.description].map(|field| {
@@ -52,7 +57,8 @@ impl<'a> Book<'a> {
             });
             Ok(())
         });
-        let report = read.map_err(|error| in_file(path, error))?.report;
+        let mut report = read.map_err(|error| in_file(path, error))?.report;
+        report.warnings.extend(notes.into_iter().flatten());
         let mut book = Self { path, text, entries, warnings: warnings(path, report) };
         book.order_by_id();
         Ok(book)

@@ -2,6 +2,7 @@
 
 mod book;
 mod json;
+mod spare_columns;
 mod table;
 
 use std::{
@@ -66,7 +67,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let outcome = Outcome { bank, ledger, matches, knows_currency: named.is_some() };
     let mut out = BufWriter::new(io::stdout().lock());
     let write = if args.json { json::write } else { table::write };
-    match write(&outcome, &mut out).and_then(|()| out.flush()) {
+    let written = write(&outcome, &mut out).and_then(|()| out.flush());
+    // The process is about to end, and to free a million matches one by one is slow.
+    std::mem::forget(outcome);
+    match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
