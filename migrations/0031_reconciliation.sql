@@ -183,7 +183,8 @@ create table recon.adjustments (
   memo text not null,
   match_id uuid,
   reverses uuid,
-  maker uuid not null,
+  -- Null for the difference of a match that only the engine proposed.
+  maker uuid,
   approval_id uuid,
   approved_by uuid,
   export_number int,

@@ -104,6 +104,9 @@ async fn an_escalated_match_stays_with_people_even_once_resolved() {
     books.call("resolve_escalation", json!({"escalation_id": raised["escalation_id"]})).await;
     books.clear_safe_matches().await;
     assert_eq!(books.status_of(&id).await, "proposed");
+    assert!(
+        books.controller.browser.get("/console/recon").await.html.contains("Someone escalated")
+    );
 }
 
 #[tokio::test]

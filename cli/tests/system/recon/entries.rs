@@ -102,6 +102,17 @@ async fn an_exported_entry_is_reversed_whether_or_not_it_has_come_back() {
 }
 
 #[tokio::test]
+async fn undoing_one_part_payment_leaves_the_entry_of_the_other() {
+    let payments = ["2026-06-11,500.00,Kestrel Logistics,", "2026-06-12,480.40,Kestrel Logistics,"];
+    let books = Books::new(&payments, &[BILLED]).await;
+    let first = books.matched("500.00", "990.40", json!({"part_payment": true})).await;
+    let second = books.matched("480.40", "990.40", json!({"part_payment": false})).await;
+    books.approved("unmatch", json!({"match_id": first, "reason": "Wrong invoice"})).await;
+    assert_eq!(books.dossier(&second).await["adjustments"][0]["status"], "approved");
+    assert_eq!(books.line("ledger", "990.40").await["open_amount"], "500.00");
+}
+
+#[tokio::test]
 async fn an_entry_of_its_own_can_be_undone() {
     let books = Books::new(&[FEE], &[]).await;
     let fee = json!({"line_id": books.id("bank", "-35.00").await});

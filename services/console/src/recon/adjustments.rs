@@ -75,7 +75,7 @@ fn table(visit: &Visit, entries: &[Adjustment]) -> Markup {
             html! {
                 (it.maker)
                 @if let Some(approver) = &it.approved_by { span.sub { "approved by " (approver) } }
-                @if it.match_id.is_none() && it.approved_by.as_ref() == Some(&it.maker) { (parts::small_team_badge()) }
+                @if it.approved_by.as_ref() == Some(&it.maker) { (parts::small_team_badge()) }
             },
             html! {
                 (parts::badge(&it.status))

@@ -111,7 +111,7 @@ fn draft(
         memo: input::note(&request.memo)?.to_owned(),
         match_id: None,
         reverses: None,
-        maker: caller.person,
+        maker: Some(caller.person),
         approval_id: None,
         approved_by: None,
         export_number: None,
@@ -214,7 +214,7 @@ pub async fn load(tx: &mut Tx, id: AdjustmentId) -> Result<Subject> {
             path: Some("/console/recon/adjustments".to_owned()),
             ..Default::default()
         },
-        makers: [entry.maker].into(),
+        makers: entry.maker.into_iter().collect(),
         versions: line_versions.chain([entry.version()]).collect(),
         cases: vec![Case {
             place: account.place(touched.chain(entry.ledger_accounts())),

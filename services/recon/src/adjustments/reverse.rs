@@ -61,7 +61,7 @@ impl Adjustment {
                 split_minor: self.split_minor.iter().map(|minor| -minor).collect(),
                 memo: format!("Reversal of entry {}", self.number),
                 reverses: Some(self.id),
-                maker: approved.asked_by,
+                maker: Some(approved.asked_by),
                 approval_id: Some(approved.id),
                 approved_by: Some(approved.by),
                 export_number: None,

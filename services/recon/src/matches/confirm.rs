@@ -153,9 +153,7 @@ pub(super) fn section(it: &Match, account: &Account, lines: &Lines) -> Result<Se
         });
     }
     let mut evidence = it.sentences()?;
-    if it.objected {
-        evidence.push("someone escalated it".to_owned());
-    }
+
     if it.status == MatchStatus::Proposed && account.is_locked(it.date) {
         let day = account.first_open_day(it.date);
         evidence.push(format!("its period is locked, so it clears on {day}"));

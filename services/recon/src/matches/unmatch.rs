@@ -46,7 +46,8 @@ async fn lock(tx: &mut Tx, id: MatchId) -> Result<(Accounts, Match, Vec<Adjustme
     let account = accounts.only()?;
     account.require_open(it.cleared_on.unwrap_or(it.date), "This match")?;
     let mut entries = Adjustment::on_lines(tx, it.account_id, &it.line_ids).await?;
-    entries.retain(Adjustment::can_be_reversed);
+    // A line that was paid in parts may also carry the difference of another match.
+    entries.retain(|entry| entry.can_be_reversed() && entry.match_id.is_none_or(|of| of == id));
     for entry in &entries {
         account.require_open(entry.date, &format!("Its entry {}", entry.reference()))?;
     }

@@ -43,7 +43,12 @@ impl Match {
     }
 
     pub fn sentences(&self) -> Result<Vec<String>> {
-        serde_json::from_str(&self.evidence).map_err(Error::internal)
+        let mut evidence: Vec<String> =
+            serde_json::from_str(&self.evidence).map_err(Error::internal)?;
+        if self.objected && self.status == MatchStatus::Proposed {
+            evidence.insert(0, "someone escalated this match".to_owned());
+        }
+        Ok(evidence)
     }
 }
 
