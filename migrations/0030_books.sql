@@ -41,9 +41,10 @@ create table recon.statements (
   last_date date,
   opening_minor bigint,
   closing_minor bigint,
-  -- These two cover every line of the statement, even those that an earlier file had brought.
+  -- The count and the total cover all its lines, even those repeated from an earlier file.
   line_count bigint not null,
   total_minor bigint not null,
+  repeated_count bigint not null default 0,
   primary key (tenant_id, id),
   foreign key (tenant_id, account_id) references recon.accounts
 );
@@ -56,7 +57,7 @@ call tenancy.isolate('recon.statements', 'select, insert, delete');
 -- each row would double the time of a large import. Imports alone write them, one at a time.
 create table recon.lines (
   tenant_id uuid not null,
-  -- Ascends in the order of the file.
+  -- The import's id with a counter in its last bits, so one import's lines are one range of the key.
   id uuid not null,
   account_id uuid not null,
   statement_id uuid not null,
@@ -81,12 +82,3 @@ create table recon.lines (
 );
 create index on recon.lines (tenant_id, account_id, side, date);
 call tenancy.isolate('recon.lines', 'select, insert, delete');
-
--- A file that repeated an earlier import's lines or statements relies on that import to hold them.
-create table recon.import_overlaps (
-  tenant_id uuid not null,
-  earlier_import uuid not null,
-  later_import uuid not null,
-  primary key (tenant_id, earlier_import, later_import)
-);
-call tenancy.isolate('recon.import_overlaps', 'select, insert, delete');

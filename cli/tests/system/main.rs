@@ -7,6 +7,7 @@ mod catalogue;
 mod company;
 mod dev;
 mod harness;
+mod imports;
 mod inspect;
 mod markets;
 mod oauth;
