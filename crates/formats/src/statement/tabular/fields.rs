@@ -78,12 +78,15 @@ fields! { FIELDS:
         auftraggeber/begünstigter, begünstigter/auftraggeber, begünstigter/zahlungspflichtiger, \
         name zahlungsbeteiligter, gegenpartei, partnername, naam/omschrijving, naam tegenpartij, \
         tegenpartij, naam, tiers, contrepartie, nom de la contrepartie, contraparte, controparte, \
-        kontrahent, dane kontrahenta, nadawca/odbiorca, saaja/maksaja, namn, navn");
+        kontrahent, dane kontrahenta, nadawca/odbiorca, saaja/maksaja, namn, navn, \
+        nombre, nome, nom, nazwa, tercero, razón social, ragione sociale");
     PAYEE = Field::new("payee", Text, "payee name, beneficiary, beneficiary name, recipient, vendor, \
         supplier, creditor, zahlungsempfänger*in, zahlungsempfänger, empfänger, begünstigter, \
-        bénéficiaire, beneficiario, odbiorca, mottagare, mottaker, modtager");
+        bénéficiaire, beneficiario, odbiorca, mottagare, mottaker, modtager, lieferant, \
+        fournisseur, proveedor, fornitore, fornecedor, leverancier");
     PAYER = Field::new("payer", Text, "payer name, sender, remitter, customer, debtor, \
-        zahlungspflichtige*r, auftraggeber, ordenante, nadawca, avsändare, avsender, afsender");
+        zahlungspflichtige*r, auftraggeber, ordenante, nadawca, avsändare, avsender, afsender, \
+        client, cliente, kunde, klant");
     REFERENCE = Field::new("reference", Text, "ref, ref no, reference no, reference number, \
         payment reference, customer reference, transaction reference, end to end id, \
         check number, check no, check, check or slip, cheque number, cheque no, cheque, chq no, \
