@@ -36,3 +36,18 @@ create table market_data.fx_rates (
   primary key (tenant_id, date, currency)
 );
 call tenancy.isolate('market_data.fx_rates');
+
+-- What each import corrected, which undoing it puts back.
+create table market_data.replaced_bars (
+  like market_data.bars,
+  replaced_by uuid not null,
+  primary key (tenant_id, replaced_by, symbol, date)
+);
+call tenancy.isolate('market_data.replaced_bars', 'select, insert, delete');
+
+create table market_data.replaced_fx_rates (
+  like market_data.fx_rates,
+  replaced_by uuid not null,
+  primary key (tenant_id, replaced_by, date, currency)
+);
+call tenancy.isolate('market_data.replaced_fx_rates', 'select, insert, delete');

@@ -9,6 +9,7 @@ mod company;
 mod directory;
 mod exposure;
 mod frame;
+mod imports;
 mod limits;
 mod people;
 mod policy;
@@ -26,6 +27,7 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> 
     audit::routes(&mut routes);
     company::routes(&mut routes);
     exposure::routes(&mut routes);
+    imports::routes(&mut routes);
     limits::routes(&mut routes);
     people::routes(&mut routes);
     policy::routes(&mut routes);

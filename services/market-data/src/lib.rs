@@ -1,6 +1,7 @@
 //! Prices and exchange rates.
 
 mod fx_rates;
+mod imports;
 mod quotes;
 
 use platform::Db;
@@ -14,8 +15,9 @@ use crate::quotes::Quotes;
 
 pub async fn start(context: &platform::Context) -> anyhow::Result<axum::Router> {
     let db = context.database().await?;
+    let imports = import::service(context, db.clone(), imports::Files);
     let reads = Service { quotes: Quotes::new(db.clone()), db };
-    Ok(Routes::new(MarketDataServer::new(reads)).into_axum_router())
+    Ok(Routes::new(MarketDataServer::new(reads)).add_service(imports).into_axum_router())
 }
 
 struct Service {
