@@ -118,6 +118,7 @@ impl From<sqlx::Error> for Error {
         let sql_state = error.as_database_error().and_then(|error| error.code());
         match (&error, sql_state.as_deref()) {
             (_, Some("22021" | "22P05")) => Self::invalid("Text cannot hold a NUL character."),
+            (_, Some("22008")) => Self::invalid("A date is out of range."),
             // Lost connection, deadlock, exhausted resources, cancellation: a retry may work.
             (_, Some(state)) if ["08", "40", "53", "57"].contains(&&state[..2]) => {
                 Self::unavailable(error)

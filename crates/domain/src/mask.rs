@@ -7,8 +7,8 @@ use regex::{Captures, Regex};
 /// Anything shaped like an IBAN, a card number in groups, or eight digits in a row. Checksums are
 /// not tested: a mistyped account number gives nearly as much away.
 static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-    let iban = r"(?-u:\b)[A-Za-z]{2}[0-9]{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?(?-u:\b)";
-    let card = r"[0-9]{4}(?:[ .-][0-9]{4}){3}|[0-9]{4}[ .-][0-9]{6}[ .-][0-9]{4,5}";
+    let iban = r"(?-u:\b)[A-Za-z]{2}[0-9]{2}(?:\s?[A-Z0-9]{4}){2,7}(?:\s?[A-Z0-9]{1,3})?(?-u:\b)";
+    let card = r"[0-9]{4}(?:[\s.-][0-9]{4}){3}|[0-9]{4}[\s.-][0-9]{6}[\s.-][0-9]{4,5}";
     // Our own ids are matched only to be kept whole.
     let id = r"(?<id>(?-u:\b)[a-z]{3}_[0-9a-f]{12}7[0-9a-f]{19}(?-u:\b))";
     Regex::new(&format!("{id}|{iban}|{card}|[0-9]{{8,}}")).expect("a valid pattern")
@@ -40,6 +40,8 @@ mod tests {
             ("IBAN:GB82WEST12345698765432.", "IBAN:••••5432."),
             ("card 4111-1111-1111-1234", "card ••••1234"),
             ("amex 3782 822463 10005", "amex ••••0005"),
+            ("DE89\u{A0}3704\u{A0}0044\u{A0}0532\n0130\u{A0}00", "••••3000"),
+            ("4111\u{202F}1111\u{202F}1111\u{202F}1234", "••••1234"),
             ("acct#31926819", "acct#••••6819"),
         ] {
             assert_eq!(text(written), masked);
