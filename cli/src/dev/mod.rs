@@ -7,7 +7,7 @@ mod provision;
 mod services;
 mod welcome;
 
-use std::{net::TcpListener, path::PathBuf};
+use std::{fs, net::TcpListener, path::PathBuf, pin::pin};
 
 use anyhow::Result;
 use devstack::{DataDir, Programs, Stack};
@@ -19,6 +19,10 @@ pub use self::{
     provision::Provisioner,
     services::settings_of,
 };
+
+/// Marks a directory whose first start has not finished. No sign-in has been shown yet, so it
+/// holds nobody's work.
+const UNFINISHED: &str = "first-start";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,7 +46,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let _telemetry = platform::telemetry::start("dev")?;
     let programs = Programs::find(args.install)?;
-    let told_to_stop = crate::serve::stop_signal()?;
+    let mut told_to_stop = pin!(crate::serve::stop_signal()?);
     let dir = DataDir::open(&args.data_dir).await?;
     // Held until the edge needs it, so that no other server is given the same port.
     let public = TcpListener::bind(("127.0.0.1", args.port)).map_err(|error| {
@@ -51,15 +55,29 @@ pub async fn run(args: Args) -> Result<()> {
             args.port
         ))
     })?;
-    if args.reset {
+    let unfinished = dir.path().join(UNFINISHED);
+    if args.reset || unfinished.exists() {
         dir.reset()?;
+    }
+    if dir.is_empty()? {
+        devstack::write_private(&unfinished, "")?;
     }
     Manifest::remove(dir.path())?;
 
-    let stack = Stack::start(dir, &programs).await?;
+    let stack = tokio::select! {
+        stack = Stack::start(dir, &programs) => stack?,
+        () = &mut told_to_stop => return Ok(()),
+    };
     let mut services = Services::default();
     let served = async {
-        let manifest = start(&stack, &mut services, public, args.split).await?;
+        let manifest = tokio::select! {
+            manifest = start(&stack, &mut services, public, args.split) => manifest?,
+            () = &mut told_to_stop => return Ok(()),
+        };
+        if unfinished.exists() {
+            fs::remove_file(&unfinished)?;
+        }
+        manifest.write(stack.dir.path())?;
         welcome::print(&manifest, stack.dir.path());
         told_to_stop.await;
         Manifest::remove(stack.dir.path())
@@ -82,9 +100,7 @@ async fn start(
     let mut pids = services.pids();
     pids.insert("postgres".into(), stack.postgres.process.pid());
     pids.insert("nats".into(), stack.nats.process.pid());
-    let manifest = Manifest { url, database_url, nats_url: stack.nats.url.clone(), pids, tenants };
-    manifest.write(stack.dir.path())?;
-    Ok(manifest)
+    Ok(Manifest { url, database_url, nats_url: stack.nats.url.clone(), pids, tenants })
 }
 
 #[derive(clap::Args)]

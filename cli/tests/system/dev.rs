@@ -3,7 +3,10 @@
 use std::os::unix::fs::PermissionsExt;
 
 use domain::Role;
-use nix::{sys::signal::kill, unistd::Pid};
+use nix::{
+    sys::signal::{Signal, kill},
+    unistd::Pid,
+};
 use serde_json::{Value, json};
 
 use crate::harness::{Agent, Stack, counterfoil};
@@ -35,6 +38,12 @@ async fn the_demo_works_in_one_process_survives_a_restart_and_leaves_nothing_run
 
     let stack = stack.restart(&["--reset"]).await;
     assert_eq!(quotes(&stack).await.unwrap_err().code, domain::Code::InvalidToken);
+}
+
+#[tokio::test]
+async fn ctrl_c_ends_a_first_start_and_the_next_one_makes_the_whole_demo() {
+    let stack = Stack::start_after_interruption(Signal::SIGINT, "services/edge.env").await;
+    assert_eq!(stack.manifest.tenants.len(), 2);
 }
 
 #[tokio::test]

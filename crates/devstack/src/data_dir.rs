@@ -58,6 +58,11 @@ impl DataDir {
         })
     }
 
+    /// Whether nothing has been started here since it was made or reset.
+    pub fn is_empty(&self) -> Result<bool> {
+        Ok(contents(&self.path)?.is_empty())
+    }
+
     /// Absolute.
     pub fn path(&self) -> &Path {
         &self.path

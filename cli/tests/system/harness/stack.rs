@@ -55,6 +55,21 @@ impl Stack {
         Self::launch(self.supervisor, flags, &[]).await
     }
 
+    /// Starts `dev` again after its first start was ended by `signal`, once `file` had appeared.
+    pub async fn start_after_interruption(signal: Signal, file: &str) -> Self {
+        platform::install_crypto();
+        let supervisor = DataDir::open(&scratch_folder()).await.unwrap();
+        let (dir, mut command) = (supervisor.path().join("data"), counterfoil());
+        command.args(["dev", "--port", "0", "--data-dir"]).arg(&dir);
+        let first = supervisor.spawn("first", command).unwrap();
+        first.ready(|| dir.join(file).exists()).await.unwrap();
+        kill(Pid::from_raw(first.pid().cast_signed()), signal).unwrap();
+        first.exited().await;
+        let said = std::fs::read_to_string(first.log()).unwrap();
+        assert!(!said.contains("is running"), "it went on starting: {said}");
+        Self::launch(supervisor, &[], &[]).await
+    }
+
     async fn launch(supervisor: DataDir, flags: &[&str], env: &[(&str, &str)]) -> Self {
         let dir = supervisor.path().join("data");
         let mut command = counterfoil();
