@@ -13,8 +13,8 @@ use crate::{
     audit::{AppendRequest, audit_client::AuditClient},
 };
 
-/// Short enough that a call is refused within five seconds of a stall.
-const DEADLINE: Duration = Duration::from_secs(3);
+/// With the two seconds that authentication may take, a stall refuses a call within five.
+const DEADLINE: Duration = Duration::from_millis(2500);
 const COUNT_PERIOD: Duration = Duration::from_secs(5);
 
 /// Writes to the audit log for a service that has no database.
@@ -63,7 +63,8 @@ impl Recorder {
         self.submit(Some(record), true).await
     }
 
-    /// Checks that the log is taking records, before a change that could not be answered without it.
+    /// Checks that the log is taking records. A change must not be made without it, and a search
+    /// of it would wait out its own deadline before its record's began.
     pub async fn ready(&self) -> Result<()> {
         self.submit(None, true).await
     }
@@ -89,6 +90,11 @@ impl Recorder {
     }
 
     async fn record_counts(&self) {
+        // A count sent into a stall may be stored after we have given up, and then sent again.
+        let none = self.counts.lock().expect("never poisoned").is_empty();
+        if none || self.ready().await.is_err() {
+            return;
+        }
         let counts = std::mem::take(&mut *self.counts.lock().expect("never poisoned"));
         join_all(counts.into_iter().map(async |((tenant, code), requests)| {
             let event = Event::new(EventKind::Count, "requests.refused").fact("requests", requests);

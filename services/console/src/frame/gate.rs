@@ -10,8 +10,8 @@ use axum::{
     response::{IntoResponse, Redirect, Response},
 };
 use domain::{
-    Caller, Channel, Clock, Code, Error, Event, EventKind, PersonId, Record, Result, Scope,
-    TenantId,
+    Caller, Channel, Clock, Code, ConnectionId, Error, Event, EventKind, PersonId, Record, Result,
+    Scope, TenantId,
 };
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use platform::{Context, secrets, telemetry};
@@ -31,6 +31,8 @@ use super::{
 /// For one person, on one replica.
 const REQUESTS_PER_SECOND: NonZeroU32 = NonZeroU32::new(100).unwrap();
 const BURST_REQUESTS: NonZeroU32 = NonZeroU32::new(1000).unwrap();
+/// Refusals of one ended token that get a record each. The rest are counted.
+const ENDED_RECORDS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(20).unwrap();
 
 /// A route's controls. It has no `Default`, so none can be left out.
 #[derive(Clone, Copy)]
@@ -53,6 +55,8 @@ pub(super) struct Gate {
     api_tokens: Authenticator,
     recorder: Recorder,
     rates: DefaultKeyedRateLimiter<(TenantId, PersonId)>,
+    /// Kept apart from `rates`, so that a revoked token cannot use up its person's.
+    ended_records: DefaultKeyedRateLimiter<ConnectionId>,
 }
 
 impl Gate {
@@ -65,6 +69,7 @@ impl Gate {
             api_tokens: Authenticator::new(links.auth.clone(), Channel::Api),
             recorder: Recorder::start(context, links.audit.clone()),
             rates: RateLimiter::keyed(rate),
+            ended_records: RateLimiter::keyed(Quota::per_minute(ENDED_RECORDS_PER_MINUTE)),
             public_url: context.public_url.clone(),
             clock: context.clock,
             links,
@@ -73,6 +78,7 @@ impl Gate {
         let tidied = gate.clone();
         context.tasks.every(Duration::from_secs(60), "forgetting idle callers", move || {
             tidied.rates.retain_recent();
+            tidied.ended_records.retain_recent();
             std::future::ready(Ok(()))
         });
         Ok(gate)
@@ -109,7 +115,7 @@ impl Gate {
             let slow_down = "Too many requests. Wait a second, then try again.";
             return Err(self.counted(caller.tenant, Error::new(Code::RateLimited, slow_down)));
         }
-        if writes {
+        if writes || route.needs.contains(&Scope::AuditRead) {
             self.recorder.ready().await.map_err(|error| self.counted(caller.tenant, error))?;
         }
         let organisation = match route.channel {
@@ -166,6 +172,9 @@ impl Gate {
         let holder = authenticator.authenticate(&token, wire::source_ip(headers)).await;
         match holder.map_err(|error| self.counted(TenantId::PLATFORM, error))? {
             Holder::Live(caller, _) => Ok((caller, session::csrf_token(&token))),
+            Holder::Ended(caller) if self.ended_records.check_key(&caller.connection).is_err() => {
+                Err(self.counted(caller.tenant, refusal()))
+            }
             Holder::Ended(caller) => {
                 self.record(call.clone().refused(Code::InvalidToken), &caller, false).await?;
                 Err(refusal())

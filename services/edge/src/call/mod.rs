@@ -43,7 +43,7 @@ pub struct Reply {
 /// Admits the call, runs it, and records it. Nothing comes back until the record is durable.
 pub async fn govern(request: &Request<'_>, entry: &'static Entry, arguments: Value) -> Answer {
     let Request { services, caller, .. } = request;
-    if entry.spec.effect == Effect::Writes
+    if (entry.spec.effect == Effect::Writes || entry.spec.scope == Scope::AuditRead)
         && let Err(outage) = services.recorder.ready().await
     {
         return Answer::unrecorded(services, caller, outage);
