@@ -118,6 +118,69 @@ async fn paging_through_long_records_misses_none() {
 }
 
 #[tokio::test]
+async fn records_of_any_size_can_be_paged_past() {
+    let acme = Stack::shared().await.tenant().await;
+    let venues: Vec<_> = (0..1000).map(|n| json!({"venue": format!("V{n}")})).collect();
+    acme.api.post("/licences", json!({"licences": venues})).await.unwrap();
+    let is_grant = |record: &domain::Record| record.action == "licences.granted";
+    let grant = acme.log().await.into_iter().find(is_grant).unwrap();
+    // Together these are more than one gRPC reply may hold.
+    sqlx::query(
+        "insert into audit.outbox (tenant_id, record) select $1, $2 from generate_series(1, 49)",
+    )
+    .bind(acme.id)
+    .bind(grant.to_json())
+    .execute(&mut acme.stack.sql().await)
+    .await
+    .unwrap();
+
+    let (mut rows, mut cursor) = (Vec::new(), Value::Null);
+    while rows.is_empty() || !cursor.is_null() {
+        let arguments = json!({"action": "licences.granted", "cursor": cursor});
+        let page = acme.admin.agent.call("query_audit", arguments).await.unwrap();
+        rows.extend(page["rows"].as_array().unwrap().clone());
+        cursor = page["next_cursor"].clone();
+    }
+    assert_eq!(rows.len(), 50);
+    assert!(rows[0]["facts_url"].as_str().unwrap().ends_with(&grant.call.to_string()));
+    assert_eq!(acme.admin.browser.get("/console/audit?action=licences.granted").await.status, 200);
+}
+
+#[tokio::test]
+async fn an_agents_words_stay_out_of_facts_and_its_arguments_stay_small() {
+    let acme = tenant_with_prices(Stack::shared().await).await;
+    quotes(&acme.admin.agent, &["PAY", "EVERYONE", "TWO.P"]).await.unwrap();
+    let numbers = json!({"instruments": vec![12_345_678; 900]});
+    acme.admin.agent.call("get_quotes", numbers).await.unwrap_err();
+
+    let log = acme.log().await;
+    let calls: Vec<_> = log.iter().filter(|record| record.action == "get_quotes").collect();
+    assert_eq!(json!(calls[0].facts), json!({"denied": ["TWO.P"], "unknown_instruments": 2}));
+    assert!(calls[1].arguments.as_ref().unwrap().get().len() <= 8192);
+}
+
+#[tokio::test]
+async fn a_removed_member_cannot_flood_the_log() {
+    let acme = Stack::shared().await.tenant().await;
+    let leaver = acme.member(Role::Viewer).await;
+    acme.api.delete(&format!("/members/{}", leaver.id)).await.unwrap();
+
+    let pages = join_all((0..60).map(|_| leaver.browser.get("/console/exposure"))).await;
+
+    assert!(pages.iter().all(|page| page.location.starts_with("/sign-in")));
+    eventually("every refusal to be recorded or counted", async || {
+        let log = acme.log().await;
+        let refusals: Vec<_> = log.iter().filter(|r| r.outcome == "invalid_token").collect();
+        assert!(refusals.len() < 60);
+        let requests = |record: &&domain::Record| {
+            record.facts.get("requests").map_or(1, |count| count.as_u64().unwrap())
+        };
+        (refusals.iter().map(requests).sum::<u64>() == 60).then_some(())
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn not_even_a_superuser_rewrites_the_log() {
     let stack = Stack::shared().await;
     for mut connection in [stack.sql().await, stack.sql_as(Peer::Audit).await] {
@@ -168,6 +231,26 @@ async fn without_the_log_nothing_is_answered_or_changed_and_the_refusals_are_cou
         record.kind == EventKind::Count && record.outcome == "unavailable"
     };
     eventually("the count", async || acme.log().await.into_iter().find(counted)).await;
+}
+
+#[tokio::test]
+async fn refusals_during_a_long_stall_are_each_counted_once() {
+    let stack = Stack::start().await;
+    let acme = tenant_with_prices(&stack).await;
+
+    stack.signal("audit", Signal::SIGSTOP);
+    for _ in 0..5 {
+        let refusal = acme.admin.agent.call("query_audit", json!({})).await.unwrap_err();
+        assert_eq!(refusal.code, Code::Unavailable);
+    }
+    stack.signal("audit", Signal::SIGCONT);
+
+    let counted = eventually("the counts", async || {
+        let counts = acme.log().await.into_iter().filter(|record| record.kind == EventKind::Count);
+        let requests = counts.map(|count| count.facts["requests"].as_u64().unwrap());
+        Some(requests.sum::<u64>()).filter(|requests| *requests >= 5)
+    });
+    assert_eq!(counted.await, 5);
 }
 
 #[tokio::test]

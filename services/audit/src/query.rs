@@ -9,6 +9,8 @@ use wire::{
 };
 
 const MOST_ENTRIES: u32 = 200;
+/// A page ends early past this, since a gRPC client takes at most 4 MiB.
+const PAGE_BYTES: usize = 2 << 20;
 
 pub async fn page(db: &Db, tenant: TenantId, query: QueryRequest) -> Result<QueryReply> {
     let limit = query.limit.clamp(1, MOST_ENTRIES) as usize;
@@ -43,6 +45,12 @@ pub async fn page(db: &Db, tenant: TenantId, query: QueryRequest) -> Result<Quer
 
     let mut found: Vec<(i64, String, String)> =
         sql.build_query_as().fetch_all(&mut *db.read(tenant).await?).await?;
+    let mut bytes = 0;
+    let first_over = found.iter().position(|(_, record, _)| {
+        bytes += record.len();
+        bytes > PAGE_BYTES
+    });
+    let limit = first_over.map_or(limit, |fitting| fitting.clamp(1, limit));
     let next = (found.len() > limit).then(|| found[limit - 1].0);
     found.truncate(limit);
     Ok(QueryReply { entries: found.into_iter().map(entry).collect::<Result<_>>()?, next })

@@ -69,11 +69,21 @@ impl<'a> Admitted<'a> {
     ) -> Result<Vec<Result<market_data::Quote, Withheld>>> {
         let Request { services, caller, versions, .. } = self.request;
         let quotes = services.market.licensed_quotes(self.request, symbols, as_of).await?;
-        let denied = symbols.iter().zip(&quotes).filter(|(_, quote)| quote.is_err());
-        let denied: Vec<_> = denied.map(|(symbol, _)| domain::mask::text(symbol)).collect();
-        let units = (symbols.len() - denied.len()) as i64;
+        let (mut denied, mut unknown) = (Vec::new(), 0);
+        for (symbol, quote) in symbols.iter().zip(&quotes) {
+            match quote {
+                Ok(_) => {}
+                // Such a symbol is only the agent's own text, which facts never hold.
+                Err(Withheld::UnknownInstrument) => unknown += 1,
+                Err(_) => denied.push(domain::mask::text(symbol)),
+            }
+        }
+        let units = (symbols.len() - denied.len() - unknown) as i64;
         if !denied.is_empty() {
             self.note("denied", denied);
+        }
+        if unknown > 0 {
+            self.note("unknown_instruments", unknown);
         }
         services.leases.spend(caller, versions.quota, Meter::Units, units).await?;
         Ok(quotes)

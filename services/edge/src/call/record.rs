@@ -11,7 +11,8 @@ use crate::{
     services::Services,
 };
 
-/// Longer arguments are recorded as their digest, so that one caller cannot bloat the log.
+/// Longer arguments are recorded as their digest, so that one caller cannot bloat the log, nor
+/// make a batch that other tenants share too large to send.
 const ARGUMENTS_LIMIT_BYTES: usize = 8192;
 
 /// What the caller may be told. Only this module can make one that holds data.
@@ -93,14 +94,18 @@ impl CallRecord {
 
 fn masked(arguments: &Value) -> Option<Box<RawValue>> {
     let written = serde_json::value::to_raw_value(arguments).ok()?;
-    let kept = match written.get() {
-        text if text.len() > ARGUMENTS_LIMIT_BYTES => {
-            json!({"bytes": text.len(), "sha256": hex(sha256(text))})
+    let text = written.get();
+    if text.len() <= ARGUMENTS_LIMIT_BYTES {
+        if mask::text(text) == text {
+            return Some(written);
         }
-        text if mask::text(text) == text => return Some(written),
-        _ => mask_each(arguments),
-    };
-    serde_json::value::to_raw_value(&kept).ok()
+        // Masking can double the length.
+        let masked = serde_json::value::to_raw_value(&mask_each(arguments)).ok()?;
+        if masked.get().len() <= ARGUMENTS_LIMIT_BYTES {
+            return Some(masked);
+        }
+    }
+    serde_json::value::to_raw_value(&json!({"bytes": text.len(), "sha256": hex(sha256(text))})).ok()
 }
 
 fn mask_each(value: &Value) -> Value {

@@ -12,6 +12,9 @@ use crate::{
     tools::fit,
 };
 
+/// Larger facts are left to the console, so that any one record fits in a reply.
+const FACTS_LIMIT_BYTES: usize = 8192;
+
 pub struct QueryAudit;
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -65,6 +68,8 @@ struct Row {
     row_count: Option<u64>,
     /// Ids, amounts and counts, as JSON.
     facts: Option<String>,
+    /// Where a person can read facts that are too long to give here.
+    facts_url: Option<String>,
     arguments: Option<ReleasedText>,
     app: Option<ReleasedText>,
     purpose: Option<ReleasedText>,
@@ -110,6 +115,9 @@ impl Row {
     fn new(call: &Admitted<'_>, entry: audit::Entry) -> Result<Self> {
         let record: Record = serde_json::from_str(&entry.record).map_err(Error::internal)?;
         let actor = record.actor.as_ref();
+        let mut facts =
+            (!record.facts.is_empty()).then(|| serde_json::json!(record.facts).to_string());
+        let too_long = facts.take_if(|facts| facts.len() > FACTS_LIMIT_BYTES);
         Ok(Self {
             index: entry.index,
             receipt: record.call,
@@ -123,7 +131,9 @@ impl Row {
             role: actor.map(|actor| actor.role),
             channel: actor.map(|actor| actor.channel),
             row_count: record.rows,
-            facts: (!record.facts.is_empty()).then(|| serde_json::json!(record.facts).to_string()),
+            facts,
+            facts_url: too_long
+                .map(|_| format!("{}/console/audit/{}", call.public_url(), record.call)),
             arguments: call.release(entry.arguments),
             app: call.release(entry.app_name),
             purpose: call.release(entry.purpose),
