@@ -22,7 +22,8 @@ impl Input {
             let path = error.instance_path().to_string();
             let path = path.trim_start_matches('/');
             let subject = if path.is_empty() { "the arguments" } else { path };
-            Error::invalid(error.masked_with(format!("`{subject}`")).to_string())
+            let message = error.masked_with(format!("`{subject}`")).to_string();
+            Error::invalid(message.replace(r#"a "date""#, "a date written as YYYY-MM-DD"))
         })
     }
 }
@@ -115,6 +116,7 @@ mod tests {
         for (arguments, named) in [
             (json!({}), "as_of"),
             (json!({"as_of": "2026-02-30"}), "as_of"),
+            (json!({"as_of": "2026-12-01T00:00:00Z"}), "YYYY-MM-DD"),
             (json!({"as_of": "2026-12-01", "asOf": "2026-12-02"}), "as_of"),
             (json!({"as_of": "2026-12-01", "tenant": "globex"}), "tenant"),
             (json!({"as_of": "2026-12-01", "limit": "201"}), "limit"),
