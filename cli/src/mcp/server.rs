@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use chrono::TimeDelta;
-use domain::{Clock, Error, Timestamp};
-use reqwest::{Client, RequestBuilder, Response, redirect::Policy};
+use domain::{Clock, Timestamp};
+use reqwest::{Client, RequestBuilder, Response};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use url::{Host, Url};
+
+use crate::remote;
 
 const DEADLINE: Duration = Duration::from_secs(120);
 /// A token is renewed this long before it ends, so that no call is refused for its age.
@@ -44,22 +45,10 @@ pub struct Refusal {
 }
 
 impl Server {
-    /// Takes the origin or the endpoint's URL. Tokens travel in clear only within this machine.
     pub fn new(address: &str) -> Result<Self> {
-        let url = Url::parse(address.trim())
-            .map_err(|error| Error::invalid(format!("the server's URL is unusable: {error}")))?;
-        let on_loopback = match url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
-        let http = Client::builder().redirect(Policy::none()).timeout(DEADLINE);
-        let http = match url.scheme() {
-            "https" => http,
-            "http" if on_loopback => http.no_proxy(),
-            _ => Err(Error::invalid("the server's URL must be https, or http on loopback"))?,
-        };
-        Ok(Self { origin: url.origin().ascii_serialization(), http: http.build()? })
+        let origin = remote::origin(address)?;
+        let http = remote::client(origin.starts_with("https:")).timeout(DEADLINE).build()?;
+        Ok(Self { origin, http })
     }
 
     pub fn post(&self, path: &str) -> RequestBuilder {
