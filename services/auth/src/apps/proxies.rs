@@ -6,7 +6,7 @@ use wire::auth::ProxyChange;
 
 use super::service_accounts;
 
-type PurposeAndMember = (String, Option<PersonId>, Option<String>, Option<Role>);
+type PurposeAndMember = (String, Option<PersonId>, Option<String>, Option<Role>, bool);
 
 pub async fn change(db: &Db, admin: &Caller, change: ProxyChange) -> Result<()> {
     let id: ServiceAccountId = wire::parse("id", &change.id)?;
@@ -25,17 +25,22 @@ pub async fn change(db: &Db, admin: &Caller, change: ProxyChange) -> Result<()> 
 /// Who a service account's call runs as. `actor` is the email address or id that it named.
 pub async fn act_for(db: &Db, account: Caller, actor: Option<&str>) -> Result<Caller> {
     let found: Option<PurposeAndMember> = sqlx::query_as(
-        "select proxy_purpose, person_id, email, role
-           from clients left join current_members on email = $2 or person_id = $3
+        "select proxy_purpose, person_id, email, role,
+                exists (select from members owner
+                         where owner.person_id = $4 and member.person_id = any (owner.acted_for))
+           from clients left join current_members member on email = $2 or person_id = $3
           where connection_id = $1 and proxy_purpose is not null",
     )
     .bind(account.connection)
     .bind(actor.map(str::to_ascii_lowercase))
     .bind(actor.and_then(|actor| actor.parse::<PersonId>().ok()))
+    .bind(account.person)
     .fetch_optional(&mut *db.read(account.tenant).await?)
     .await?;
-    let (purpose, person, email, role) = match found {
-        Some((purpose, Some(person), Some(email), Some(role))) => (purpose, person, email, role),
+    let (purpose, person, email, role, is_maker) = match found {
+        Some((purpose, Some(person), Some(email), Some(role), is_maker)) => {
+            (purpose, person, email, role, is_maker)
+        }
         // Running as the owner instead would lend the owner's rights to whoever is behind it.
         Some(_) => return Err(Error::forbidden("A proxy must name a member in X-Actor-Id.")),
         None if actor.is_some() => {
@@ -48,7 +53,7 @@ pub async fn act_for(db: &Db, account: Caller, actor: Option<&str>) -> Result<Ca
     let member =
         Caller { person, email, role, granted, service_account, purpose, ..account.clone() };
     let can_prepare_work = member.scopes().without(Scopes::READ_ONLY);
-    if can_prepare_work.iter().any(|scope| scope != Scope::TextRead) {
+    if !is_maker && can_prepare_work.iter().any(|scope| scope != Scope::TextRead) {
         share_makership(db, &account, person).await?;
     }
     Ok(member)
