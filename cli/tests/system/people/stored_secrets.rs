@@ -1,25 +1,10 @@
 use data_encoding::{BASE32_NOPAD, HEXLOWER};
 use domain::Role;
-use sqlx::AssertSqlSafe;
 
 use super::{
     NEW_PASSWORD, Visitor, invite, recorded, reset_link, second_factors::offered_secret, text,
 };
-use crate::harness::Stack;
-
-/// Every row of the tables that sign-in writes to, as text, with bytes in hex.
-async fn dump(stack: &Stack) -> String {
-    let mut sql = stack.sql().await;
-    let tables = "select format('%I.%I', schemaname, tablename) from pg_tables where schemaname in ('auth', 'audit')";
-    let tables: Vec<String> = sqlx::query_scalar(tables).fetch_all(&mut sql).await.unwrap();
-    let mut dump = String::new();
-    for table in tables {
-        let rows =
-            AssertSqlSafe(format!("select coalesce(string_agg(r::text, ' '), '') from {table} r"));
-        dump += &sqlx::query_scalar::<_, String>(rows).fetch_one(&mut sql).await.unwrap();
-    }
-    dump
-}
+use crate::{harness::Stack, oauth::storage::dump};
 
 #[tokio::test]
 async fn the_database_holds_no_password_session_link_or_code_secret() {
