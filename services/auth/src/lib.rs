@@ -17,10 +17,15 @@ mod scim;
 mod sessions;
 mod sign_in;
 mod state;
+mod unrecorded;
 
 use std::sync::Arc;
 
-use axum::{Router, handler::Handler, middleware::map_response};
+use axum::{
+    Router,
+    handler::Handler,
+    middleware::{map_response, map_response_with_state},
+};
 use state::Auth;
 use tonic::service::Routes;
 use wire::auth::{
@@ -36,10 +41,13 @@ pub async fn start(context: &platform::Context) -> anyhow::Result<Router> {
     let services = services.add_service(AppsServer::new(apps::Service(auth.db.clone())));
     let company = company::Company::new(&auth, context)?;
     let services = services.add_service(CompanyServer::new(company.clone()));
+    let recorder = wire::Recorder::start(context, wire::link(context, domain::Peer::Audit)?);
     let pages = sign_in::routes(&auth, &context.tasks)
         .merge(company::routes(&company, &context.tasks))
-        .merge(scim::routes(&auth, context)?);
-    let routes = services.into_axum_router().merge(pages).merge(oauth::routes(&auth, context)?);
+        .layer(map_response_with_state(recorder.clone(), unrecorded::count))
+        .merge(scim::routes(&auth, context, recorder.clone()));
+    let routes =
+        services.into_axum_router().merge(pages).merge(oauth::routes(&auth, context, recorder)?);
     // In place of gRPC's answer to an unknown path, which is a 200.
     let missing = async || ui::error_page(&domain::Error::not_found("That address"));
     Ok(routes.fallback(missing.layer(map_response(ui::secure_headers))))

@@ -1,5 +1,10 @@
-use axum::response::{IntoResponse, Response};
+use axum::{
+    Extension,
+    response::{IntoResponse, Response},
+};
 use domain::Error;
+
+use crate::unrecorded::Unrecorded;
 
 /// What a page's handler returns. `?` turns any refusal into an error page.
 pub(crate) type Page = Result<Response, PageError>;
@@ -17,6 +22,6 @@ impl IntoResponse for PageError {
         if let Some(cause) = self.0.cause() {
             tracing::error!(cause, "a page failed");
         }
-        ui::error_page(&self.0)
+        (Extension(Unrecorded(self.0.code)), ui::error_page(&self.0)).into_response()
     }
 }

@@ -1,6 +1,7 @@
 //! Reads an authorization request, and sends its answer back to the client.
 
 use axum::{
+    Extension,
     http::HeaderMap,
     response::{IntoResponse, Response},
 };
@@ -8,6 +9,7 @@ use data_encoding::BASE64URL_NOPAD;
 use domain::{Code, Error, Scopes};
 
 use super::{Outcome, Refusal, Server, client::Client, parameters::Parameters, redirect::Redirect};
+use crate::unrecorded::Unrecorded;
 
 /// With room to encode it again, on the way through sign-in.
 const MAX_QUERY_BYTES: usize = 6 << 10;
@@ -85,11 +87,12 @@ fn terms(server: &Server, parameters: &Parameters) -> Outcome<(String, Scopes)> 
 
 fn error_page(refusal: &Refusal) -> Response {
     let error = refusal.logged();
-    match error.code {
+    let page = match error.code {
         // An unknown client is no reason for the person to sign in again.
         Code::InvalidToken => ui::error_page(&Error::new(Code::InvalidRequest, &error.message)),
         _ => ui::error_page(error),
-    }
+    };
+    (Extension(Unrecorded(error.code)), page).into_response()
 }
 
 impl Back {

@@ -17,17 +17,15 @@ use std::sync::Arc;
 
 use axum::{
     Router,
-    extract::State,
     middleware::{from_fn, map_response, map_response_with_state},
-    response::Response,
     routing::{get, post},
 };
-use domain::{Error, Peer, TenantId};
+use domain::Error;
 use platform::Context;
-use refusal::{Outcome, Refusal, Unrecorded};
+use refusal::{Outcome, Refusal};
 use wire::Recorder;
 
-use crate::{Auth, rate_limit::RateLimit};
+use crate::{Auth, rate_limit::RateLimit, unrecorded};
 
 /// A hosted client speaks for all its users from a few addresses, so this is generous.
 const REQUESTS_PER_MINUTE: u32 = 6000;
@@ -48,7 +46,11 @@ impl Server {
     }
 }
 
-pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Router> {
+pub(crate) fn routes(
+    auth: &Arc<Auth>,
+    context: &Context,
+    recorder: Recorder,
+) -> anyhow::Result<Router> {
     sweep::start(auth.db.clone(), &context.tasks);
     let server = Server {
         auth: auth.clone(),
@@ -56,7 +58,7 @@ pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Rout
         requests: RateLimit::per_minute(REQUESTS_PER_MINUTE, &context.tasks),
         registrations: RateLimit::per_minute(REGISTRATIONS_PER_MINUTE, &context.tasks),
     };
-    let recorder = Recorder::start(context, wire::link(context, Peer::Audit)?);
+    let counted = map_response_with_state(recorder, unrecorded::count);
     let for_clients = Router::new()
         .route("/.well-known/oauth-protected-resource", get(discovery::resource))
         .route("/.well-known/oauth-protected-resource/mcp", get(discovery::resource))
@@ -64,7 +66,7 @@ pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Rout
         .route("/register", post(register::register))
         .route("/token", post(token::exchange))
         .route("/revoke", post(revoke::revoke))
-        .layer(map_response_with_state(recorder, count_unrecorded))
+        .layer(counted.clone())
         // Clients try several addresses in turn, and go on to the next only after a 404.
         .route(
             "/.well-known/{*other}",
@@ -72,14 +74,7 @@ pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Rout
         )
         .layer(from_fn(cors::any_origin));
     Ok(for_clients
-        .route("/authorize", get(consent::ask).post(consent::answer))
+        .route("/authorize", get(consent::ask).post(consent::answer).layer(counted))
         .layer(map_response(ui::secure_headers_for_redirects))
         .with_state(server))
-}
-
-async fn count_unrecorded(State(recorder): State<Recorder>, response: Response) -> Response {
-    if let Some(Unrecorded(code)) = response.extensions().get() {
-        recorder.count(TenantId::PLATFORM, *code);
-    }
-    response
 }

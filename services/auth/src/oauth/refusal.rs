@@ -6,6 +6,8 @@ use axum::{
 use domain::{Code, Error};
 use serde_json::json;
 
+use crate::unrecorded::Unrecorded;
+
 pub type Outcome<T> = Result<T, Refusal>;
 
 /// An error under the name that OAuth gives it.
@@ -16,10 +18,6 @@ pub struct Refusal {
     /// It has an audit record of its own. Any other is only counted.
     pub recorded: bool,
 }
-
-/// Marks the response to a refusal that has no record.
-#[derive(Clone)]
-pub struct Unrecorded(pub Code);
 
 impl Refusal {
     pub fn new(name: &'static str, message: impl Into<String>) -> Self {

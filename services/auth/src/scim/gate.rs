@@ -8,7 +8,7 @@ use axum::{
     middleware::Next,
     response::{IntoResponse, Response},
 };
-use domain::{Code, Error, Event, EventKind, Peer, PersonId, Result, TenantId};
+use domain::{Code, Error, Event, EventKind, PersonId, Result, TenantId};
 use platform::{Context, Tx};
 use wire::Recorder;
 
@@ -38,12 +38,9 @@ pub(super) struct Call {
 }
 
 impl Gate {
-    pub fn new(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Self> {
-        Ok(Self {
-            auth: auth.clone(),
-            requests: RateLimit::per_minute(REQUESTS_PER_MINUTE, &context.tasks),
-            recorder: Recorder::start(context, wire::link(context, Peer::Audit)?),
-        })
+    pub fn new(auth: &Arc<Auth>, context: &Context, recorder: Recorder) -> Self {
+        let requests = RateLimit::per_minute(REQUESTS_PER_MINUTE, &context.tasks);
+        Self { auth: auth.clone(), requests, recorder }
     }
 
     async fn serve(&self, mut request: Request, inner: Next) -> Result<Response> {

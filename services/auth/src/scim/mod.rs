@@ -26,7 +26,7 @@ const BASE_PATH: &str = "/scim/v2";
 /// A group that holds every user, each with a display name.
 const MOST_BODY_BYTES: usize = 8 * 1024 * 1024;
 
-pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Router> {
+pub(crate) fn routes(auth: &Arc<Auth>, context: &Context, recorder: wire::Recorder) -> Router {
     let routes = Router::new()
         .route("/ServiceProviderConfig", get(discovery::configuration))
         .route("/ResourceTypes", get(discovery::resource_types))
@@ -45,8 +45,8 @@ pub(crate) fn routes(auth: &Arc<Auth>, context: &Context) -> anyhow::Result<Rout
         )
         .fallback(async || Refusal::from(Error::not_found("That endpoint")))
         .layer(DefaultBodyLimit::max(MOST_BODY_BYTES))
-        .layer(from_fn_with_state(gate::Gate::new(auth, context)?, gate::admit));
-    Ok(Router::new().nest_service(BASE_PATH, routes))
+        .layer(from_fn_with_state(gate::Gate::new(auth, context, recorder), gate::admit));
+    Router::new().nest_service(BASE_PATH, routes)
 }
 
 pub(crate) async fn status(auth: &Auth, caller: &Caller) -> Result<ScimStatus> {

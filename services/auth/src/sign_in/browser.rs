@@ -3,11 +3,12 @@
 use std::net::IpAddr;
 
 use axum::{
+    Extension,
     http::{HeaderMap, StatusCode},
     response::{IntoResponse, Redirect, Response},
 };
 use axum_extra::extract::CookieJar;
-use domain::{Error, Result, TenantId};
+use domain::{Code, Error, Result, TenantId};
 use maud::Markup;
 use platform::{Tx, secrets};
 use wire::session::{BrowserCookie, check_csrf, csrf_token};
@@ -17,6 +18,7 @@ use crate::{
     Auth,
     credentials::{Account, one_time_code, passkey},
     sessions::{self, Session},
+    unrecorded::Unrecorded,
 };
 
 /// A browser that is signing in. Its own cookie ties each form to it, so that another site cannot
@@ -53,7 +55,11 @@ impl<'a> Browser<'a> {
 
     pub fn show(&self, error: Option<&Error>, page: Markup) -> Response {
         let jar = CookieJar::new().add(cookie(self.auth).set(&self.secret));
-        (error.map_or(StatusCode::OK, ui::error_status), jar, page).into_response()
+        // A guess that was checked has its own record. One that was turned away first has none.
+        let turned_away =
+            error.filter(|error| matches!(error.code, Code::RateLimited | Code::Overloaded));
+        let mark = turned_away.map(|error| Extension(Unrecorded(error.code)));
+        (error.map_or(StatusCode::OK, ui::error_status), jar, mark, page).into_response()
     }
 
     /// Takes the next step: the choice of an organisation, a second factor, or the session.
