@@ -6,7 +6,7 @@ import { UnauthorizedError } from '@modelcontextprotocol/sdk/client/auth.js';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { giveCode } from '../support/authenticator.js';
-import { agentOf, test as base, expect, signIn } from '../support/fixtures.js';
+import { agentOf, test as base, expect, makeControllerAnAdmin, signIn } from '../support/fixtures.js';
 import { desktopApp } from '../support/oauth.js';
 import { loopbackCertificate, startProvider } from '../support/provider.js';
 import { startStack } from '../support/stack.js';
@@ -158,7 +158,7 @@ test('a member’s address opens their account only once they have linked the tw
 
 test('a second admin approves a mapping and a change of provider', async ({ tenant, connect, pageOf }) => {
   await connect({});
-  await tenant.api('PUT', `/members/${tenant.controller.id}/role`, { role: 'admin' });
+  await makeControllerAnAdmin(tenant, pageOf);
   const { provider } = await tenant.api('GET', '/company-sign-in');
   await tenant.api('PUT', '/company-sign-in/provider', { ...provider.settings, default_role: 'viewer' });
   await tenant.api('POST', '/group-mappings', { group: 'Finance approvers', role: 'approver' });

@@ -1,6 +1,6 @@
 import AxeBuilder from '@axe-core/playwright';
 import { giveCode } from '../support/authenticator.js';
-import { expect, signIn, test } from '../support/fixtures.js';
+import { expect, makeControllerAnAdmin, signIn, test } from '../support/fixtures.js';
 import { addTenant } from '../support/tenant.js';
 
 const password = 'ledger otter umbrella';
@@ -39,7 +39,7 @@ test('the sign-in page has one of each control, and says when a password is wron
 });
 
 test('an approver is invited, a second admin agrees, and later they are removed', async ({ page, tenant, pageOf }) => {
-  await tenant.api('PUT', `/members/${tenant.controller.id}/role`, { role: 'admin' });
+  await makeControllerAnAdmin(tenant, pageOf);
   const first = await pageOf(tenant.admin, '/console/people');
   await first.getByRole('link', { name: 'Invite someone' }).click();
   await first.getByLabel('Email').fill(`treasurer@${tenant.slug}.example`);

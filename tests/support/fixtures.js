@@ -15,6 +15,15 @@ export async function signIn(page, person) {
   await page.getByRole('button', { name: 'Sign in', exact: true }).click();
 }
 
+/** A sole admin's token asks for it, and the admin confirms it in the console. */
+export async function makeControllerAnAdmin(tenant, pageOf) {
+  await tenant.api('PUT', `/members/${tenant.controller.id}/role`, { role: 'admin' });
+  const page = await pageOf(tenant.admin, '/console/people');
+  const approve = page.getByRole('button', { name: 'Approve' });
+  await approve.click();
+  await approve.waitFor({ state: 'detached' });
+}
+
 export const test = base.extend({
   stack: [
     // Playwright reads a fixture's needs from this pattern, so it must be there even when empty.

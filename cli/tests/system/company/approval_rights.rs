@@ -31,10 +31,27 @@ fn is_held_for_a_day(person: &Value) -> bool {
 #[tokio::test]
 async fn a_sole_admins_mapping_works_at_once_but_its_rights_release_no_payment_for_a_day() {
     let acme = Company::new().await;
-    assert_eq!(acme.map("approvers", Role::Approver).await["pending"], false);
+    let mapping = [("group", "approvers"), ("role", "approver")];
+    acme.admin.browser.post("/console/company-sign-in/groups", &mapping).await;
     acme.sign_in("approver", json!({"groups": ["approvers"]})).await;
     let person = acme.person("approver").await;
     assert!(person["role"] == "approver" && is_held_for_a_day(&person));
+}
+
+#[tokio::test]
+async fn a_sole_admins_api_token_cannot_choose_which_group_or_provider_makes_approvers() {
+    let acme = Company::new().await;
+    let mapping = acme.map("approvers", Role::Approver).await;
+    assert_eq!(acme.refusal("approver", json!({"groups": ["approvers"]})).await, "no_role");
+    approve(&acme.admin, "groups", &mapping).await;
+
+    let change = acme.set_provider(json!({"groups_claim": "teams"})).await.unwrap();
+    let in_team = json!({"groups": [], "teams": ["approvers"]});
+    assert_eq!(acme.refusal("approver", in_team.clone()).await, "no_role");
+
+    approve(&acme.admin, "changes", &change).await;
+    acme.sign_in("approver", in_team).await;
+    assert_eq!(acme.role("approver").await, Some(Role::Approver));
 }
 
 #[tokio::test]
@@ -65,8 +82,8 @@ async fn a_mapping_and_then_each_person_waits_for_the_second_admin() {
 #[tokio::test]
 async fn a_lost_group_goes_at_once_while_a_wider_role_waits_and_its_request_goes_with_it() {
     let acme = Company::new().await;
-    acme.map("approvers", Role::Approver).await;
-    acme.map("admins", Role::Admin).await;
+    acme.map_to_approve("approvers", Role::Approver).await;
+    acme.map_to_approve("admins", Role::Admin).await;
     acme.sign_in("approver", json!({"groups": ["approvers"]})).await;
     acme.member(Role::Admin).await;
 

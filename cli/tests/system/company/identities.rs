@@ -133,6 +133,21 @@ async fn a_member_links_their_company_account_by_signing_in_to_both() {
 }
 
 #[tokio::test]
+async fn a_linked_admin_keeps_their_password_only_while_they_are_an_admin() {
+    let acme = Company::new().await;
+    let (linked, local) = (acme.member(Role::Admin).await, acme.member(Role::Admin).await);
+    acme.vouch(&mut begin_link(&acme, &linked, 0).await, "linked", json!({})).await;
+
+    for (admin, status) in [(&linked, 401), (&local, 303)] {
+        let path = format!("/members/{}/role", admin.id);
+        acme.api.put(&path, json!({"role": "controller"})).await.unwrap();
+        let page = Visitor::new(&acme.stack.url).sign_in(&admin.email, &admin.password).await;
+        assert_eq!(page.status, status);
+    }
+    acme.sign_in("linked", json!({})).await;
+}
+
+#[tokio::test]
 async fn linking_needs_a_fresh_sign_in_that_lasts_and_an_unused_company_account() {
     let acme = Company::new().await;
     let auditor = acme.member(Role::Auditor).await;

@@ -233,3 +233,24 @@ async fn a_leaver_with_a_local_account_besides_loses_both() {
 
     assert!(!is_let_in(&agent).await && !is_let_in(&local.agent).await);
 }
+
+#[tokio::test]
+async fn an_open_invitation_is_no_way_back_for_someone_who_was_removed_or_has_left() {
+    let acme = Company::new().await;
+    let scim = Directory::of(&acme).await;
+    let mut links = Vec::new();
+    for (name, status) in [("removed", 404), ("leaver", 404), ("newcomer", 303)] {
+        let new = json!({"email": acme.email(name), "role": "accountant"});
+        links.push((acme.api.post("/invitations", new).await.unwrap(), status));
+    }
+
+    acme.sign_in("removed", json!({})).await;
+    let person = acme.person("removed").await;
+    acme.api.delete(&format!("/members/{}", text(&person["person_id"]))).await.unwrap();
+    scim.set_active(&scim.user(&acme.email("leaver"), "leaver").await, false).await;
+
+    for (link, status) in links {
+        let page = Visitor::new(&acme.stack.url).redeem(&link, "ledger otter umbrella").await;
+        assert_eq!(page.status, status, "{link}");
+    }
+}

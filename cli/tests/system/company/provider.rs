@@ -118,6 +118,17 @@ impl Company {
         self.api.post("/group-mappings", json!({"group": group, "role": role})).await.unwrap()
     }
 
+    /// While the admin is the only one: their token asks, and they confirm in the console.
+    pub async fn map_to_approve(&self, group: &str, role: Role) -> Value {
+        let mapping = self.map(group, role).await;
+        let id = mapping["id"].as_str().unwrap();
+        self.admin
+            .browser
+            .post(&format!("/console/company-sign-in/groups/{id}/approve"), &[])
+            .await;
+        mapping
+    }
+
     pub fn email(&self, subject: &str) -> String {
         format!("{subject}@{}.example", self.slug)
     }

@@ -82,7 +82,7 @@ async fn a_person_in_too_many_entra_groups_is_told_so_unless_scim_knows_them() {
 async fn the_last_admin_cannot_be_unmapped_but_is_locked_out_on_losing_the_group() {
     let acme = Company::new().await;
     let (mapping, in_group) =
-        (acme.map("admins", Role::Admin).await, json!({"groups": ["admins"]}));
+        (acme.map_to_approve("admins", Role::Admin).await, json!({"groups": ["admins"]}));
     let mut browser = acme.sign_in("boss", in_group.clone()).await;
     browser.console_form(&format!("/console/people/{}/remove", acme.admin.id), &[]).await;
     assert_eq!(acme.api.get("/me").await.unwrap_err().code, Code::InvalidToken);
@@ -102,8 +102,8 @@ async fn the_last_admin_cannot_be_unmapped_but_is_locked_out_on_losing_the_group
 async fn a_promotion_by_hand_outlasts_a_new_default_or_a_new_group_but_not_a_lost_group() {
     let acme = Company::with("", json!({"default_role": "viewer"})).await;
     acme.sign_in("boss", json!({"groups": []})).await;
-    let path = format!("/members/{}/role", text(&acme.person("boss").await["person_id"]));
-    acme.api.put(&path, json!({"role": "controller"})).await.unwrap();
+    let path = format!("/console/people/{}/role", text(&acme.person("boss").await["person_id"]));
+    acme.admin.browser.post(&path, &[("role", "controller")]).await;
 
     acme.set_provider(json!({"default_role": "auditor"})).await.unwrap();
     acme.sign_in("boss", json!({})).await;

@@ -12,7 +12,7 @@ mod documents;
 mod refresh;
 mod registration;
 mod replicas;
-mod service_accounts;
+pub mod service_accounts;
 pub mod storage;
 pub mod website;
 

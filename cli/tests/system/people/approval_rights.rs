@@ -43,10 +43,29 @@ async fn a_sole_admin_grants_at_once_but_payments_still_wait() {
     let analyst = acme.member(Role::Analyst).await;
     assert!(!is_held_for_a_day(&acme, &analyst.email).await);
 
-    assert_eq!(set_role(&acme, &analyst, "approver").await, json!({"pending_grant_id": null}));
+    let path = format!("/console/people/{}/role", analyst.id);
+    acme.admin.browser.post(&path, &[("role", "approver")]).await;
 
     assert_eq!(member(&acme, &analyst.email).await["role"], "approver");
     assert!(is_held_for_a_day(&acme, &analyst.email).await);
+}
+
+#[tokio::test]
+async fn a_sole_admins_api_token_only_asks_and_the_admin_confirms_in_person() {
+    let acme = Stack::shared().await.tenant().await;
+    let (analyst, approver) = (acme.member(Role::Analyst).await, acme.member(Role::Approver).await);
+    let email = format!("admin-to-be@{}.example", acme.slug);
+
+    let role = set_role(&acme, &analyst, "controller").await;
+    assert_eq!(member(&acme, &analyst.email).await["role"], "analyst");
+    decide(&acme.admin, &role, "approve").await;
+    assert_eq!(member(&acme, &analyst.email).await["role"], "controller");
+
+    for link in [reset_link(&acme, approver.id).await, invite(&acme, &email, "admin").await] {
+        assert_eq!(redeem(&acme, &link).await, 409);
+        decide(&acme.admin, &link, "approve").await;
+        assert_eq!(redeem(&acme, &link).await, 303);
+    }
 }
 
 #[tokio::test]

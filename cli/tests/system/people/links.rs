@@ -2,7 +2,13 @@ use domain::{Code, Peer, Role};
 use serde_json::json;
 
 use super::{NEW_PASSWORD, Visitor, age, code, invite, member, recorded, reset_link, text};
-use crate::harness::{Stack, counterfoil};
+use crate::{
+    harness::{Stack, counterfoil, eventually, http},
+    oauth::{
+        is_let_in,
+        service_accounts::{Account, shown},
+    },
+};
 
 #[tokio::test]
 async fn an_invitation_makes_one_member_once() {
@@ -89,6 +95,55 @@ async fn a_reset_ends_sessions_and_apps_and_keeps_the_second_factor() {
     assert_eq!(Visitor::new(url).sign_in(&analyst.email, &analyst.password).await.status, 401);
     assert_eq!(Visitor::new(url).redeem(&link, NEW_PASSWORD).await.status, 404);
     recorded(&acme, "password.reset", 1).await;
+}
+
+#[tokio::test]
+async fn a_reset_ends_whatever_the_old_password_could_have_made() {
+    let acme = Stack::shared().await.tenant().await;
+    let (url, second) = (&acme.stack.url, acme.member(Role::Admin).await);
+    let (account, anothers) =
+        (Account::create(&acme, &acme.admin).await, Account::create(&acme, &second).await);
+    let agent = account.app.agent(&account.sign_in().await);
+    let invitation = invite(&acme, "friend@reset.example", "accountant").await;
+    let scim = acme.api.post("/scim/tokens", json!({"name": "Directory"})).await.unwrap();
+    let mut recover = counterfoil();
+    recover.args(["tenant", "recover", &acme.slug, &acme.admin.email]);
+    let printed = recover.envs(acme.stack.settings(Peer::Auth).to_env()).output().unwrap().stdout;
+    let link = json!({"url": String::from_utf8(printed).unwrap().trim()});
+
+    let mut browser = Visitor::new(url);
+    browser.redeem(&link, NEW_PASSWORD).await;
+
+    assert!(!is_let_in(&agent).await);
+    assert_eq!([account.sign_in().await.status, anothers.sign_in().await.status], [401, 200]);
+    assert_eq!(Visitor::new(url).redeem(&invitation, NEW_PASSWORD).await.status, 404);
+    let users = http().get(format!("{url}/scim/v2/Users")).bearer_auth(text(&scim["token"]));
+    assert_eq!(users.send().await.unwrap().status(), 401);
+
+    let path = format!("/console/apps/service-accounts/{}/credential", account.app.id);
+    let secret = shown(&browser.console().post(&path, &[]).await, "cf_secret_");
+    assert_eq!(Account { secret, ..account }.sign_in().await.status, 200);
+}
+
+#[tokio::test]
+async fn dead_links_throttled_guesses_and_unknown_apps_are_counted_in_the_audit_log() {
+    let stack = Stack::start().await;
+    let mut browser = Visitor::new(&stack.url);
+
+    browser.get("/reset?token=cf_link_unknown").await;
+    browser.get("/authorize?client_id=app_unknown").await;
+    for _ in 0..11 {
+        browser.sign_in("nobody@counted.example", NEW_PASSWORD).await;
+    }
+
+    eventually("all three to be counted", async || {
+        let outcomes = sqlx::query_scalar(
+            "select outcome from audit.details where action = 'requests.refused' order by 1",
+        );
+        let outcomes: Vec<String> = outcomes.fetch_all(&mut stack.sql().await).await.unwrap();
+        (outcomes == ["invalid_token", "not_found", "rate_limited"]).then_some(())
+    })
+    .await;
 }
 
 #[tokio::test]

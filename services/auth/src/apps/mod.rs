@@ -6,7 +6,7 @@ mod connected;
 pub(crate) mod policy;
 mod proxies;
 mod rpc;
-mod service_accounts;
+pub(crate) mod service_accounts;
 
 use domain::{Caller, Channel, Error, PersonId, Result, Role, Scope, Scopes};
 pub(crate) use rpc::Service;

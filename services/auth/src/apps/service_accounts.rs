@@ -115,6 +115,24 @@ pub async fn end(db: &Db, caller: &Caller, id: &str) -> Result<()> {
     tx.commit(Event::change("service_account.ended").fact("service_account_id", id)).await
 }
 
+/// The owner's accounts keep their settings, and work again once each has a new credential.
+pub async fn withdraw_credentials(tx: &mut Tx, owner: PersonId) -> Result<()> {
+    Policy::lock(tx).await?;
+    let owned = sqlx::query_as(
+        "select id, client_id, app_name from connections
+          where person_id = $1 and service_account_id is not null and revoked_at is null",
+    );
+    let owned: Vec<(ConnectionId, String, String)> = owned.bind(owner).fetch_all(&mut **tx).await?;
+    for (connection, client_id, name) in owned {
+        let none = ClientCredentials { client_id, client_secret: None };
+        clients::store(tx, &none, &metadata(&name, None), Some(connection)).await?;
+        expire_tokens(tx, &[connection]).await?;
+        let withdrawn = Event::change("service_account.credential_withdrawn");
+        tx.record(withdrawn.fact("service_account_id", none.client_id)).await?;
+    }
+    Ok(())
+}
+
 /// Dates their expiry far back, so that it has passed by every replica's clock.
 pub(super) async fn expire_tokens(tx: &mut Tx, connections: &[ConnectionId]) -> Result<()> {
     let expire = sqlx::query("update tokens set expires_at = $2 where connection_id = any ($1)");

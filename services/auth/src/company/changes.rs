@@ -5,7 +5,7 @@ use platform::Tx;
 use wire::auth::{CompanyOutcome, ProviderSettings};
 
 use super::{
-    Company,
+    Company, mappings,
     provider::{Provider, ProviderId, secret_place},
     settings::{Settings, optional_line},
     standing,
@@ -52,7 +52,9 @@ pub(super) async fn set(
         set_by: by.person,
         set_at: tx.now(),
     };
-    if rule::second_admin(&mut tx, by.person).await?.is_needed() {
+    // A provider of an API token's choosing could put anyone in a group that approves.
+    let needs_a_person = by.human().is_err() && mappings::any_approves(&mut tx).await?;
+    if needs_a_person || rule::second_admin(&mut tx, by.person).await?.is_needed() {
         discard_waiting(&mut tx).await?;
         store(&mut tx, &change, false).await?;
         tx.commit(event("provider.change_requested", &change)).await?;

@@ -9,7 +9,7 @@ use super::{
     refusal::Refusal,
     standing::{Cause, Standing},
 };
-use crate::{Auth, grants::begin_as_admin, links, members, scim};
+use crate::{Auth, grants::begin_as_admin, members, scim};
 
 #[derive(sqlx::FromRow)]
 struct Identity {
@@ -68,11 +68,8 @@ pub(super) async fn link(
         return Err(Refusal::Deactivated.into());
     }
     standing.note_role(&mut tx).await?;
-    // A password is a way round the company. An admin keeps theirs, to mend a broken connection.
     if member.role != Role::Admin {
-        let erase = "update credentials set password_hash = null, password_set_at = null where person_id = $1";
-        sqlx::query(erase).bind(person).execute(&mut *tx).await?;
-        links::cancel_reset(&mut tx, person).await?;
+        members::end_password_if_linked(&mut tx, person).await?;
     }
     tx.commit(Event::change("company_identity.linked").fact("provider_id", provider.id)).await
 }

@@ -8,7 +8,7 @@ use wire::auth::{CompanyOutcome, NewGroupMapping};
 use super::{settings::line, standing};
 use crate::{
     Auth,
-    grants::{begin_as_admin, rule},
+    grants::{Ask, Kind, begin_as_admin, rule},
 };
 
 domain::id_type!(MappingId, OfMapping, "gmp");
@@ -44,7 +44,8 @@ pub(super) async fn add(auth: &Auth, by: &Caller, new: NewGroupMapping) -> Resul
     if count.fetch_one(&mut *tx).await? >= MOST_MAPPINGS {
         return Err(Error::conflict(format!("An organisation may map {MOST_MAPPINGS} groups.")));
     }
-    let pending = rule::approves(role) && rule::second_admin(&mut tx, by.person).await?.is_needed();
+    let pending =
+        rule::approves(role) && Ask::new(by, Kind::GroupMapping).must_wait(&mut tx).await?;
     let insert = sqlx::query_as(
         "insert into group_mappings (id, group_name, role, approved, set_by)
          values ($1, $2, $3, $4, $5) on conflict do nothing returning *",
@@ -75,6 +76,12 @@ pub(super) async fn remove(auth: &Auth, by: &Caller, id: MappingId) -> Result<()
     let mapping =
         changed(&mut tx, "delete from group_mappings where id = $1 returning *", id).await?;
     mapping.commit(tx, "group_mapping.removed").await
+}
+
+/// Whether any group gives, or waits to give, the right to approve.
+pub(super) async fn any_approves(tx: &mut Tx) -> Result<bool> {
+    let roles = sqlx::query_scalar::<_, Role>("select distinct role from group_mappings");
+    Ok(roles.fetch_all(&mut **tx).await?.into_iter().any(rule::approves))
 }
 
 async fn changed(tx: &mut Tx, statement: &'static str, id: MappingId) -> Result<Mapping> {

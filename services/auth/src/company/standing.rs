@@ -11,7 +11,7 @@ use crate::{
         Ask, Kind,
         rule::{self, SecondAdmin},
     },
-    members,
+    links, members,
 };
 
 domain::text_enum! {
@@ -113,8 +113,8 @@ impl Standing {
         let meanwhile = self.best(|role| !rule::widens(self.role, role));
         let meanwhile = meanwhile.map_or(Role::Viewer, |(role, _)| role);
         for role in std::iter::once(meanwhile).chain((role != meanwhile).then_some(role)) {
-            let set =
-                members::set_role(tx, person, role, Ask { by, kind: Kind::GroupMapping }).await?;
+            let ask = Ask { by, kind: Kind::GroupMapping, by_program: false };
+            let set = members::set_role(tx, person, role, ask).await?;
             if let Some(event) = set.event {
                 tx.record(event).await?;
             }
@@ -185,10 +185,10 @@ async fn is_last_admin(tx: &mut Tx, person: PersonId, role: Role) -> Result<bool
 
 /// The last admin cannot be removed, but must not keep their access for that.
 async fn lock_out(tx: &mut Tx, person: PersonId) -> Result<()> {
+    members::withdraw_issued(tx, person).await?;
+    links::cancel_reset(tx, person).await?;
     let revoke = sqlx::query(
-        "with scim as (delete from scim_tokens where created_by = $1),
-              links as (delete from links where issued_by = $1 or person_id = $1)
-         update connections set revoked_at = $2 where person_id = $1 and revoked_at is null",
+        "update connections set revoked_at = $2 where person_id = $1 and revoked_at is null",
     );
     revoke.bind(person).bind(tx.now()).execute(&mut **tx).await?;
     tx.record(Event::alert("last_admin_locked_out").fact("person_id", person)).await

@@ -34,6 +34,19 @@ pub(crate) struct Ask {
     /// The admin who is behind it, and so cannot be its second admin.
     pub by: PersonId,
     pub kind: Kind,
+    /// An API token asked. It cannot approve, so it must not be able to make someone who can.
+    pub by_program: bool,
+}
+
+impl Ask {
+    pub fn new(caller: &Caller, kind: Kind) -> Self {
+        Self { by: caller.person, kind, by_program: caller.human().is_err() }
+    }
+
+    /// For a second admin or, where there is none, for the admin in person.
+    pub async fn must_wait(self, tx: &mut Tx) -> Result<bool> {
+        Ok(self.by_program || rule::second_admin(tx, self.by).await?.is_needed())
+    }
 }
 
 pub(crate) enum Subject {

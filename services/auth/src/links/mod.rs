@@ -3,7 +3,7 @@
 pub(crate) mod redeem;
 
 use chrono::TimeDelta;
-use domain::{Error, Event, PersonId, Result, Role, Timestamp};
+use domain::{Caller, Error, Event, PersonId, Result, Role, Timestamp};
 use platform::{Tx, secrets};
 use sqlx::PgConnection;
 use wire::auth::OpenLink;
@@ -33,7 +33,7 @@ pub(crate) async fn invite(
     tx: &mut Tx,
     email: &str,
     role: Role,
-    by: Option<PersonId>,
+    by: Option<&Caller>,
 ) -> Result<Issued> {
     let email = names::email(email)?;
     members::lock(tx).await?;
@@ -46,10 +46,10 @@ pub(crate) async fn invite(
 pub(crate) async fn issue_reset(
     tx: &mut Tx,
     person: PersonId,
-    by: Option<PersonId>,
+    by: Option<&Caller>,
 ) -> Result<Issued> {
     let member = members::locked(tx, person).await?;
-    if by == Some(person) {
+    if by.is_some_and(|by| by.person == person) {
         return Err(Error::conflict("Change your own password under My account."));
     }
     // A password would be a way round their company's sign-in.
@@ -64,7 +64,7 @@ async fn issue(
     email: String,
     role: Role,
     reset: Option<PersonId>,
-    by: Option<PersonId>,
+    by: Option<&Caller>,
 ) -> Result<Issued> {
     let clear = sqlx::query("delete from links where email = $1 or expires_at <= $2");
     clear.bind(&email).bind(tx.now()).execute(&mut **tx).await?;
@@ -79,9 +79,9 @@ async fn issue(
         Some(_) => (Kind::Reset, "password_reset.issued", redeem::RESET_PATH),
         None => (Kind::Invitation, "invitation.issued", redeem::INVITATION_PATH),
     };
-    let waits_for = match by.filter(|_| rule::approves(role)) {
-        Some(by) => rule::second_admin(tx, by).await?.is_needed().then_some(Ask { by, kind }),
-        None => None,
+    let waits_for = match by.map(|by| Ask::new(by, kind)) {
+        Some(ask) if rule::approves(role) && ask.must_wait(tx).await? => Some(ask),
+        _ => None,
     };
     let (id, token) = (LinkId::generate(), secrets::token("cf_link_"));
     let expires_at = tx.now() + if waits_for.is_some() { grants::LIFE } else { life(kind) };
@@ -94,7 +94,7 @@ async fn issue(
     .bind(&email)
     .bind(reset.is_none().then_some(role))
     .bind(reset)
-    .bind(by)
+    .bind(by.map(|by| by.person))
     .bind(tx.now())
     .bind(expires_at)
     .execute(&mut **tx)
@@ -124,6 +124,11 @@ pub(crate) async fn delete(tx: &mut Tx, id: LinkId) -> Result<()> {
 pub(crate) async fn cancel_reset(tx: &mut Tx, person: PersonId) -> Result<()> {
     sqlx::query("delete from links where person_id = $1").bind(person).execute(&mut **tx).await?;
     Ok(())
+}
+
+pub(crate) async fn cancel_for(tx: &mut Tx, emails: &[String]) -> Result<Vec<LinkId>> {
+    let cancel = sqlx::query_scalar("delete from links where email = any ($1) returning id");
+    Ok(cancel.bind(emails).fetch_all(&mut **tx).await?)
 }
 
 pub(crate) async fn list(db: &mut PgConnection, now: Timestamp) -> Result<Vec<OpenLink>> {

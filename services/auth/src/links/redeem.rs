@@ -17,6 +17,7 @@ use ui::{Button, Field};
 use super::LinkId;
 use crate::{
     Auth,
+    apps::service_accounts,
     credentials::{guesses::Guess, password},
     grants::{self, rule},
     members::{self, names},
@@ -111,9 +112,12 @@ async fn redeem(
     Ok(Membership::by_password(link.tenant_id, person, hashed.as_str()))
 }
 
-/// Whoever knew the old password may have signed in, connected an app or made a token.
+/// Whoever knew the old password may have signed in, connected an app, made a token or a
+/// link, or replaced a service account's credential.
 async fn reset(tx: &mut Tx, person: PersonId) -> Result<(PersonId, Role, Event)> {
     let member = members::locked(tx, person).await?;
+    service_accounts::withdraw_credentials(tx, person).await?;
+    members::withdraw_issued(tx, person).await?;
     let revoke = sqlx::query(
         "update connections set revoked_at = $2
           where person_id = $1 and service_account_id is null and revoked_at is null",

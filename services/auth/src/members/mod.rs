@@ -63,7 +63,7 @@ pub(crate) async fn set_role(
 ) -> Result<RoleSet> {
     let member = locked(tx, person).await?;
     let waiting = grants::waiting_role(tx, person).await?;
-    if rule::widens(member.role, role) && rule::second_admin(tx, ask.by).await?.is_needed() {
+    if rule::widens(member.role, role) && ask.must_wait(tx).await? {
         if let Some((id, _)) = waiting.filter(|(_, waiting)| *waiting == role) {
             return Ok(RoleSet { pending: Some(id), event: None });
         }
@@ -88,6 +88,9 @@ pub(crate) async fn give_role(tx: &mut Tx, member: &Account, role: Role) -> Resu
     let update = sqlx::query("update members set role = $2 where person_id = $1");
     update.bind(person).bind(role).execute(&mut **tx).await?;
     grants::forget_role(tx, person).await?;
+    if member.role == Role::Admin {
+        end_password_if_linked(tx, person).await?;
+    }
     if rule::widens(member.role, role) {
         rule::hold_payments(tx, person).await?;
         // It was issued for lesser rights, perhaps with no second admin.
@@ -110,8 +113,31 @@ pub(crate) async fn remove(tx: &mut Tx, person: PersonId) -> Result<Event> {
     }
     credentials::erase(tx, person).await?;
     grants::forget_role(tx, person).await?;
-    links::cancel_reset(tx, person).await?;
+    // An invitation is still open if they joined through their company instead.
+    links::cancel_for(tx, &[member.email]).await?;
     Ok(Event::change("member.removed").fact("person_id", person).fact("role", member.role))
+}
+
+/// A password is a way round the company, so only an admin keeps one, to mend a broken connection.
+pub(crate) async fn end_password_if_linked(tx: &mut Tx, person: PersonId) -> Result<()> {
+    let erase = sqlx::query(
+        "update credentials set password_hash = null, password_set_at = null
+          where person_id = $1 and exists (select from identities where person_id = $1)",
+    );
+    if erase.bind(person).execute(&mut **tx).await?.rows_affected() > 0 {
+        links::cancel_reset(tx, person).await?;
+    }
+    Ok(())
+}
+
+/// Ends the links and SCIM tokens that they made as an admin.
+pub(crate) async fn withdraw_issued(tx: &mut Tx, person: PersonId) -> Result<()> {
+    let withdraw = sqlx::query(
+        "with scim as (delete from scim_tokens where created_by = $1)
+         delete from links where issued_by = $1",
+    );
+    withdraw.bind(person).execute(&mut **tx).await?;
+    Ok(())
 }
 
 pub(crate) async fn locked(tx: &mut Tx, person: PersonId) -> Result<Account> {

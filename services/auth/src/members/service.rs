@@ -8,9 +8,9 @@ use tonic::{Request, Response};
 use wire::{
     Reply,
     auth::{
-        IssuedLink, LinkRef, Me, Member, MemberList, MemberQuery, NewInvitation, OpenLinkList,
-        PendingGrantList, PendingGrantRef, PersonList, PersonRef, RoleChange, RoleOutcome,
-        SignInPolicy, people_server::People,
+        DirectoryQuery, IssuedLink, LinkRef, Me, Member, MemberList, MemberQuery, NewInvitation,
+        OpenLinkList, PendingGrantList, PendingGrantRef, PersonList, PersonRef, RoleChange,
+        RoleOutcome, SignInPolicy, people_server::People,
     },
     open, parse,
 };
@@ -60,10 +60,10 @@ impl People for Service {
         }))
     }
 
-    async fn directory(&self, request: Request<()>) -> Reply<PersonList> {
-        let (caller, ()) = open(request)?;
+    async fn directory(&self, request: Request<DirectoryQuery>) -> Reply<PersonList> {
+        let (caller, query) = open(request)?;
         let mut db = self.0.db.read(caller.tenant).await?;
-        Ok(Response::new(PersonList { people: list::directory(&mut db).await? }))
+        Ok(Response::new(list::directory(&mut db, query).await?))
     }
 
     async fn list_members(&self, request: Request<MemberQuery>) -> Reply<MemberList> {
@@ -85,7 +85,7 @@ impl People for Service {
         let (caller, change) = open(request)?;
         let (person, role) = (parse("person_id", &change.person_id)?, parse("role", &change.role)?);
         let mut tx = grants::begin_as_admin(&self.0, &caller).await?;
-        let ask = Ask { by: caller.person, kind: Kind::Role };
+        let ask = Ask::new(&caller, Kind::Role);
         let set = super::set_role(&mut tx, person, role, ask).await?;
         if let Some(event) = set.event {
             tx.commit(event).await?;
@@ -104,7 +104,7 @@ impl People for Service {
         let (caller, new) = open(request)?;
         let role = parse("role", &new.role)?;
         let mut tx = grants::begin_as_admin(&self.0, &caller).await?;
-        let issued = links::invite(&mut tx, &new.email, role, Some(caller.person)).await?;
+        let issued = links::invite(&mut tx, &new.email, role, Some(&caller)).await?;
         self.commit_link(tx, issued).await
     }
 
@@ -112,7 +112,7 @@ impl People for Service {
         let (caller, member) = open(request)?;
         let person = parse("person_id", &member.person_id)?;
         let mut tx = grants::begin_as_admin(&self.0, &caller).await?;
-        let issued = links::issue_reset(&mut tx, person, Some(caller.person)).await?;
+        let issued = links::issue_reset(&mut tx, person, Some(&caller)).await?;
         self.commit_link(tx, issued).await
     }
 

@@ -18,7 +18,7 @@ use super::{
     refusal::{Outcome, Refusal},
     resource::{Kind, Wanted},
 };
-use crate::company::standing;
+use crate::{company::standing, links};
 
 pub(super) const USERS: Kind = Kind {
     name: "User",
@@ -223,6 +223,15 @@ async fn save(
 async fn end_access(tx: &mut Tx, id: Uuid) -> Outcome<()> {
     for person in matching::everyone_of(tx, id).await? {
         standing::deactivate(tx, person).await?;
+    }
+    // Nothing would end the access that a leaver got by accepting an invitation afterwards.
+    let addresses = sqlx::query_scalar::<_, Vec<String>>(
+        "select array_remove(array[email, name_key], null) from scim_users where id = $1",
+    );
+    let addresses = addresses.bind(id).fetch_one(&mut **tx).await?;
+    for link in links::cancel_for(tx, &addresses).await? {
+        tx.record(Event::change("link.cancelled").fact("link_id", link).fact("via", "scim"))
+            .await?;
     }
     Ok(())
 }
