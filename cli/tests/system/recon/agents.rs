@@ -162,3 +162,22 @@ async fn an_agent_that_has_read_narratives_can_still_flag_but_not_ask() {
         .call("flag_exception", json!({"line_id": line["line_id"], "category": "suspicious"}))
         .await;
 }
+
+#[tokio::test]
+async fn the_engine_confirms_neither_an_escalated_line_nor_what_a_person_declined() {
+    let rows = [
+        SURE,
+        "2026-06-05,-4213.90,Quayside Property,RENT-11893",
+        "2026-06-12,975.40,Kestrel Logistics,INV-20471",
+    ];
+    let books = Books::new(&rows, &rows).await;
+    let first = json!({"match_id": books.pass().await["proposals"][0]["match_id"]});
+    let pending = books.call("confirm_match", first).await;
+    books.decide(&books.controller, &pending, "decline").await.unwrap();
+    let rent = json!({"line_id": books.id("bank", "-4213.90").await, "escalate": true});
+    let raised = books.call("flag_exception", rent).await["escalation_ids"][0].take();
+    books.call("resolve_escalation", json!({"escalation_id": raised})).await;
+
+    books.clear_safe_matches().await;
+    assert_eq!(books.matched_references().await, ["INV-20471", "INV-20471"]);
+}

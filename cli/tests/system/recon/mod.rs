@@ -121,10 +121,14 @@ impl<'a> Books<'a> {
     }
 
     async fn approve(&self, by: &Member, pending: &Value) -> Result<String, String> {
+        self.decide(by, pending, "approve").await
+    }
+
+    async fn decide(&self, by: &Member, pending: &Value, step: &str) -> Result<String, String> {
         let id = text(&pending["approval_id"]);
         let shown = self.tenant.api.get(&format!("/approvals/{id}")).await.unwrap();
-        let path = format!("/console/approvals/{id}/approve");
-        by.browser.submit(&path, &[("digest", text(&shown["digest"]))]).await
+        let path = format!("/console/approvals/{id}/{step}");
+        by.browser.submit(&path, &[("digest", text(&shown["digest"])), ("reason", "Not so")]).await
     }
 
     /// Submits a form that asks for approval, as the accountant, and has the controller approve.
@@ -169,7 +173,8 @@ impl<'a> Books<'a> {
     }
 
     async fn count_in_log(&self, action: &str) -> usize {
-        self.call("search_lines", json!({"limit": 1})).await;
+        // A query first moves what the engine has recorded from the outbox into the log.
+        self.controller.agent.call("query_audit", json!({})).await.unwrap();
         self.tenant.log().await.iter().filter(|record| record.action == action).count()
     }
 }

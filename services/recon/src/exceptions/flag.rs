@@ -12,7 +12,8 @@ use crate::{
 
 const MOST_LINES: usize = 100;
 
-/// Gives open lines an owner and a cause, or takes those away. The matcher sees none of it.
+/// Gives open lines an owner and a cause, or takes those away. The matcher sees none of it, but
+/// the engine leaves an escalated line to a person.
 pub async fn flag(recon: &Recon, caller: &Caller, request: FlagRequest) -> Result<Flagged> {
     let ids = input::some_ids("line_ids", &request.line_ids, MOST_LINES)?;
     let reason = input::note(&request.reason)?;

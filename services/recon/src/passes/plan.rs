@@ -14,6 +14,10 @@ use crate::{
 pub struct Planner {
     /// The account's proposals, and those that an agent rejected.
     pub known: Vec<Match>,
+    /// The ids of matches that a person declined to confirm.
+    pub declined: HashSet<String>,
+    /// Lines that someone has escalated, even if that was resolved, which a tool can do.
+    pub escalated: Vec<LineId>,
     /// Only a pass that may confirm has one.
     pub policy: Option<Policy>,
     pub now: Timestamp,
@@ -38,8 +42,9 @@ impl Planner {
             with(MatchStatus::Proposed).map(|it| (it.key(), it)).collect();
         let set_aside: HashSet<_> = with(MatchStatus::Rejected).map(Match::key).collect();
         // An objection holds back every match of its lines, so it can favour none of them.
-        let objected = self.known.iter().filter(|it| it.objected);
-        let held: HashSet<&LineId> = objected.flat_map(|it| &it.line_ids).collect();
+        let objected = self.known.iter().filter(|it| self.is_doubted(it));
+        let held: HashSet<&LineId> =
+            objected.flat_map(|it| &it.line_ids).chain(&self.escalated).collect();
 
         let (mut plan, mut refound) = (Plan::default(), HashSet::new());
         for matcher::Match { group, confidence, alternatives } in found {
@@ -93,6 +98,10 @@ impl Planner {
             }
         }
         Ok(plan)
+    }
+
+    fn is_doubted(&self, it: &Match) -> bool {
+        it.objected || self.declined.contains(&it.id.to_string())
     }
 
     /// Asks the gate whether the engine may confirm a match alone.

@@ -124,10 +124,19 @@ impl Worker {
               where account_id = $1 and (status = 'proposed' or status = 'rejected' and objected)",
         );
         let known = known.bind(account.id).fetch_all(&mut **tx).await?;
+        let (declined, escalated): (Vec<String>, _) = sqlx::query_as(
+            "select array(select unnest(objects) from approvals
+                           where name = 'confirm_match' and status = 'declined'),
+                    array(select line_id from escalations where account_id = $1 and line_id is not null)",
+        )
+        .bind(account.id)
+        .fetch_one(&mut **tx)
+        .await?;
 
         self.report(tx.tenant(), pass, "matching").await?;
         let policy = pass.may_confirm.then(|| in_force.policy.clone());
-        let (lines, planner) = (books.line_count(), Planner { known, policy, now: tx.now() });
+        let (lines, declined) = (books.line_count(), declined.into_iter().collect());
+        let planner = Planner { known, declined, escalated, policy, now: tx.now() };
         let plan =
             books.weigh(move |books, matcher| planner.plan(books, matcher.matches())).await?;
 

@@ -21,7 +21,7 @@ pub struct Args {
     category: Option<ExceptionCategory>,
     /// The email address of the member who should clear it. Your user by default.
     owner: Option<Email>,
-    /// Also puts it among the pending escalations.
+    /// Also puts it among the pending escalations. Only a person can then match it.
     escalate: Option<bool>,
     #[expect(dead_code, reason = "a line has only one flag, however often asked")]
     request_id: Option<RequestId>,
