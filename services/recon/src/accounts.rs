@@ -59,8 +59,10 @@ impl Account {
         let mut accounts = vec![self.id.to_string(), self.name.clone()];
         accounts.extend(self.number.clone());
         for written in ledger_accounts {
-            // "6100 Bank fees" is also "6100" and "Bank fees".
-            let parts = written.split_once(' ').into_iter().flat_map(<[&str; 2]>::from);
+            // "6100 Bank fees", "6100 - Bank fees" and "6100:Bank fees" are "6100" and "Bank fees".
+            let is_mark = |c: char| !c.is_alphanumeric();
+            let parts = written.split_once(' ').into_iter().chain(written.split_once(is_mark));
+            let parts = parts.flat_map(|(code, name)| [code, name.trim_start_matches(is_mark)]);
             accounts.extend(parts.chain([written]).filter(|it| !it.is_empty()).map(str::to_owned));
         }
         let entity = crate::books::EntityId::from_uuid(self.entity_uuid).to_string();

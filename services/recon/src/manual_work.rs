@@ -8,7 +8,7 @@ use matcher::Side;
 use platform::Tx;
 use sqlx::types::Uuid;
 
-use crate::{accounts::Account, lines::Line};
+use crate::{accounts::Account, adjustments::AdjustmentId, lines::Line};
 
 const MOST_NAME_CHARACTERS: usize = 200;
 
@@ -46,6 +46,16 @@ impl Work {
         .bind(tx.now())
         .execute(&mut **tx)
         .await?;
+        Ok(())
+    }
+
+    /// An entry that is asked for again counts from now, after whatever was done while it lapsed.
+    pub async fn forget_if_lapsed(tx: &mut Tx, entry: AdjustmentId) -> Result<()> {
+        let forget = sqlx::query(
+            "delete from manual_work using adjustments entry
+              where subject_id = $1 and entry.id = $1 and adjustment_status(entry, $2) = 'cancelled'",
+        );
+        forget.bind(entry).bind(tx.now()).execute(&mut **tx).await?;
         Ok(())
     }
 

@@ -143,3 +143,39 @@ async fn splitting_or_renaming_a_write_off_does_not_evade_the_limit() {
     let inside_a_match = books.propose("610.00", "900.00", json!({"part_payment": false})).await;
     assert!(inside_a_match.unwrap_err().message.contains("590.00 EUR"));
 }
+
+#[tokio::test]
+async fn withdrawing_a_write_off_or_offsetting_its_splits_does_not_evade_the_limit() {
+    let owed = ["2026-06-01,300.00,Larch Studio,A", "2026-06-02,250.00,Larch Studio,B"];
+    let books = Books::new(&[], &owed).await;
+    let first = json!({"line_id": books.id("ledger", "300.00").await});
+    let mut inflated = first.clone();
+    inflated["splits"] = json!([
+        {"ledger_account": "Write-offs", "amount": "9300"},
+        {"ledger_account": "Receivables", "amount": "-9000"},
+    ]);
+    let refusal = books.try_call("propose_adjustment", inflated).await.unwrap_err();
+    assert_eq!(refusal.details["clause"], "write_off_limit");
+
+    let pending = books.call("propose_adjustment", first.clone()).await;
+    books.decide(&books.accountant, &pending, "withdraw").await.unwrap();
+    let second = json!({"line_id": books.id("ledger", "250.00").await});
+    books.approved("propose_adjustment", second).await;
+    let refusal = books.try_call("propose_adjustment", first).await.unwrap_err();
+    assert!(refusal.message.contains("550.00 EUR"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_sensitive_account_is_known_however_its_code_and_name_are_joined() {
+    let books = Books::new(&[FEE], &[]).await;
+    books.adopt("sensitive_accounts: [Payroll, 2100]").await;
+    let fee = books.id("bank", "-35.00").await;
+    for (written, material) in
+        [("7000 - Payroll", true), ("2100:Wages", true), ("21000 Fees", false)]
+    {
+        let entry = json!({"line_id": fee, "ledger_account": written});
+        let pending = books.call("propose_adjustment", entry).await;
+        let path = format!("/approvals/{}", text(&pending["approval_id"]));
+        assert_eq!(books.tenant.api.get(&path).await.unwrap()["material"], material, "{written}");
+    }
+}

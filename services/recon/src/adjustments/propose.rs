@@ -50,7 +50,10 @@ pub async fn propose(
                 == (&entry.split_accounts, &entry.split_minor)
     };
     match Adjustment::on_lines(&mut tx, account.id, &line_ids).await?.into_iter().find(same) {
-        Some(known) => entry = known,
+        Some(known) => {
+            entry = known;
+            Work::forget_if_lapsed(&mut tx, entry.id).await?;
+        }
         None => {
             entry.insert(&mut tx).await?;
             Step::by(caller, "proposed", &entry.memo).add(&mut tx, &[entry.id]).await?;
@@ -166,10 +169,9 @@ fn work(entry: &Adjustment, lines: &Lines) -> Work {
     };
     let gives_up = entry.kind == AdjustmentKind::WriteOff
         || lines.0.iter().any(|line| line.side == Side::Ledger);
-    Work {
-        size: way(1).max(way(-1)),
-        written_off: if gives_up { entry.cash_minor.abs() } else { 0 },
-    }
+    // Splits that go opposite ways move more than the cash leg shows.
+    let size = way(1).max(way(-1));
+    Work { size, written_off: if gives_up { size } else { 0 } }
 }
 
 async fn lock(tx: &mut Tx, id: AdjustmentId) -> Result<(Accounts, Adjustment, Lines)> {
