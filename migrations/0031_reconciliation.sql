@@ -235,6 +235,7 @@ create table recon.closes (
   ledger_minor bigint not null,
   prepared_by uuid not null,
   reviewed_by uuid not null,
+  small_team_exception boolean not null,
   closed_at timestamptz not null,
   reopened_at timestamptz,
   primary key (tenant_id, id),

@@ -164,3 +164,54 @@ async fn reopening_needs_approval_and_keeps_the_signed_close() {
     let shown = books.controller.browser.get(&page).await.html;
     assert!(shown.contains("Reopened") && shown.contains("A late invoice"));
 }
+
+#[tokio::test]
+async fn a_line_in_another_currency_blocks_the_close_until_a_balance_confirms_the_rest() {
+    let books = Books::new(&[], &[]).await;
+    let import = async |balances: &str, entries: &[(&str, &str)]| {
+        let entries = entries.iter().map(|(currency, day)| {
+            format!(
+                "<Ntry><Amt Ccy=\"{currency}\">10</Amt><CdtDbtInd>CRDT</CdtDbtInd>\
+                 <BookgDt><Dt>2026-06-{day}</Dt></BookgDt></Ntry>"
+            )
+        });
+        let file = format!(
+            "<Document xmlns=\"urn:iso:std:iso:20022:tech:xsd:camt.053.001.08\"><BkToCstmrStmt><Stmt>\
+             <Acct><Ccy>EUR</Ccy></Acct>{balances}{}</Stmt></BkToCstmrStmt></Document>",
+            entries.collect::<String>()
+        );
+        books.tenant.import("statement", &[("account", "Main")], file).await
+    };
+    import("", &[("EUR", "02"), ("USD", "03")]).await;
+    books.open_at("2026-05-31", "100", "100").await.unwrap();
+    let period = json!({"period_end": "2026-06-30"});
+    let refusal = books.try_call("close_period", period.clone()).await.unwrap_err();
+    assert!(refusal.message.contains("not in EUR"), "{refusal}");
+
+    let closing = "<Bal><Tp><CdOrPrtry><Cd>CLBD</Cd></CdOrPrtry></Tp><Amt Ccy=\"EUR\">120</Amt>\
+                   <CdtDbtInd>CRDT</CdtDbtInd><Dt><Dt>2026-06-30</Dt></Dt></Bal>";
+    import(closing, &[("EUR", "30")]).await;
+    let shown_to_the_reviewer = async |period| {
+        let pending = books.approved("close_period", period).await;
+        let page = format!("/console/approvals/{}", text(&pending["approval_id"]));
+        books.controller.browser.get(&page).await.html
+    };
+    assert!(shown_to_the_reviewer(period).await.contains("in another currency, left out: 1"));
+    let july = shown_to_the_reviewer(json!({"period_end": "2026-07-31"})).await;
+    assert!(!july.contains("another currency") && july.contains("plus the lines since"));
+}
+
+#[tokio::test]
+async fn a_proxys_owner_who_signs_under_the_exception_is_marked_too() {
+    let books = Books::new(&["2026-06-02,8.00,A,B"], &["2026-06-02,8.00,A,B"]).await;
+    books.open_at("2026-05-31", "0", "0").await.unwrap();
+    books.adopt("small_team: {reason: We are two}").await;
+    let acted = sqlx::query("update auth.members set acted_for = array[$2] where person_id = $1");
+    let acted = acted.bind(books.controller.id).bind(books.accountant.id);
+    acted.execute(&mut books.tenant.stack.sql().await).await.unwrap();
+
+    let id = books.matched("8.00", "8.00", json!({})).await;
+    assert!(text(&books.dossier(&id).await["matches"][0]["clause"]).contains("small-team"));
+    books.approved("close_period", json!({"period_end": "2026-06-30"})).await;
+    assert_eq!(books.statement("2026-06-30").await["sign_off"]["small_team_exception"], true);
+}

@@ -5,6 +5,7 @@ use platform::{Tx, secrets};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use wire::approval::Description;
 
+use super::team::Member;
 use crate::{
     Exception,
     policy::{Act, Clause, InForce, Place, Requirement, Verdict},
@@ -58,6 +59,14 @@ pub struct Approved {
     /// Set when a maker approved.
     pub exception: Option<Exception>,
     pub policy_version: i64,
+    pub(super) approver: Member,
+}
+
+impl Approved {
+    /// Whether the approver counts as one of these makers, which only an exception allows.
+    pub fn is_own_work(&self, makers: &[PersonId]) -> bool {
+        self.approver.is_among(makers)
+    }
 }
 
 /// The gate's answer for a whole subject.

@@ -62,10 +62,12 @@ impl<A: Action> Approvals<A> {
             let why = row.reason.unwrap_or_default();
             return Err(Error::conflict(format!("This request is void. {why}")));
         };
+        let approver = team.member(by.person).ok_or_else(|| Error::internal("no such approver"))?;
         let approved = Approved {
             id,
             by: by.person,
-            by_name: team.name(by.person),
+            by_name: approver.name.clone(),
+            approver: approver.clone(),
             asked_by: row.state.asked_by,
             asker_name: row.asker_name.clone(),
             exception: row.exception,

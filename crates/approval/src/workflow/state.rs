@@ -115,8 +115,7 @@ impl State {
         if !self.has_role(person, team) {
             return Err(self.wrong_role());
         }
-        let acted_for = team.member(person).into_iter().flat_map(|member| &member.acted_for);
-        if !acted_for.chain([&person]).any(|name| self.makers.contains(name)) {
+        if !team.member(person).is_some_and(|member| member.is_among(&self.makers)) {
             return Ok(None);
         }
         let approvers =

@@ -10,6 +10,12 @@ pub(super) struct Member {
     pub acted_for: Vec<PersonId>,
 }
 
+impl Member {
+    pub fn is_among(&self, makers: &[PersonId]) -> bool {
+        self.acted_for.iter().chain([&self.person_id]).any(|name| makers.contains(name))
+    }
+}
+
 /// The tenant's members at this moment, by name.
 #[derive(Debug)]
 pub(super) struct Team(pub Vec<Member>);

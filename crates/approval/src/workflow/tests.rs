@@ -82,6 +82,16 @@ fn a_maker_is_told_who_can_approve() {
 }
 
 #[test]
+fn a_proxys_owner_is_a_maker_of_what_it_could_have_prepared() {
+    let mut team = team(&[Role::Accountant, Role::Admin, Role::Accountant]);
+    team.0[1].acted_for.push(person(0));
+    let by_owner = |state| take(&state, &team, 1, "digest", APPROVE, 1).map_err(|it| it.code);
+    assert_eq!(by_owner(waiting(&[0], false)), Err(Code::OwnWork));
+    assert_eq!(by_owner(waiting(&[0], true)), Ok(Ending::Approved(Some(Exception::SmallTeam))));
+    assert_eq!(by_owner(waiting(&[2], false)), Ok(Ending::Approved(None)));
+}
+
+#[test]
 fn asking_makes_nobody_a_maker() {
     let ending = take(&waiting(&[], false), &team(&[Role::Controller]), 0, "digest", APPROVE, 1);
     assert_eq!(ending, Ok(Ending::Approved(None)));

@@ -37,6 +37,8 @@ impl Stated {
 pub struct Balance {
     pub minor: i64,
     pub source: Source,
+    /// The day for which it was stated.
+    pub stated_on: Option<NaiveDate>,
 }
 
 impl Balance {
@@ -75,7 +77,8 @@ impl Balance {
         .bind(day)
         .bind(start.map_or(0, |start| start.minor)).bind(account.currency).fetch_one(connection)
         .await?;
-        Ok(Self { minor: moved, source: start.map_or(Source::None, |start| start.source) })
+        let source = start.map_or(Source::None, |start| start.source);
+        Ok(Self { minor: moved, source, stated_on: start.map(|start| start.date) })
     }
 }
 

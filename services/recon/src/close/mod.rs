@@ -26,6 +26,7 @@ struct Close {
     ledger_minor: i64,
     prepared_by: PersonId,
     reviewed_by: PersonId,
+    small_team_exception: bool,
     closed_at: Timestamp,
     reopened_at: Option<Timestamp>,
 }
@@ -47,7 +48,7 @@ impl Close {
             period_end: self.period_end.to_string(),
             prepared_by: people.email(self.prepared_by),
             reviewed_by: people.email(self.reviewed_by),
-            small_team_exception: self.prepared_by == self.reviewed_by,
+            small_team_exception: self.small_team_exception,
             closed_at: wire::time(self.closed_at),
             reopened_at: self.reopened_at.map(wire::time),
         }

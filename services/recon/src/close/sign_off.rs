@@ -97,6 +97,7 @@ impl Period {
             balances.push(account.money(statement.bank.minor));
             versions.push(lock_version(account));
             versions.push((format!("{} items", account.id), statement.items.len() as i64));
+            versions.push((format!("{} foreign lines", account.id), statement.foreign_lines));
         }
         let page = accounts.only().map_or(String::new(), |account| format!("/{}", account.id));
         let case = |account: &Account| Case { place: account.place([]), act: Act::ClosePeriod };
@@ -122,8 +123,8 @@ impl Period {
         for (account, statement) in accounts.0.iter().zip(statements) {
             sqlx::query(
                 "insert into closes (id, account_id, period_end, bank_minor, ledger_minor,
-                                     prepared_by, reviewed_by, closed_at)
-                 values ($1, $2, $3, $4, $5, $6, $7, $8)",
+                                     prepared_by, reviewed_by, small_team_exception, closed_at)
+                 values ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
             )
             .bind(CloseId::generate())
             .bind(account.id)
@@ -132,6 +133,7 @@ impl Period {
             .bind(statement.ledger.minor)
             .bind(self.preparer)
             .bind(approved.by)
+            .bind(approved.exception.is_some())
             .bind(tx.now())
             .execute(&mut **tx)
             .await?;
@@ -177,6 +179,14 @@ fn figures(account: &Account, statement: &Statement) -> Section {
     }
     if [statement.bank.source, statement.ledger.source].contains(&Source::OpeningPosition) {
         evidence.push("a balance starts from the opening position, which a person entered".into());
+    }
+    for (side, balance) in [("bank", &statement.bank), ("ledger", &statement.ledger)] {
+        if balance.source == Source::Close {
+            evidence.push(format!("the {side}'s balance is the last close's plus the lines since: check it against the {side}"));
+        }
+    }
+    if statement.foreign_lines > 0 {
+        evidence.push(format!("lines in another currency, left out: {}", statement.foreign_lines));
     }
     if view.open_proposals > 0 {
         evidence.push(format!("proposed matches that nobody has decided: {}", view.open_proposals));

@@ -62,6 +62,8 @@ pub(super) struct Statement {
     pub items: Vec<Item>,
     /// By category, without signs.
     pub totals: [i64; 4],
+    /// How many of the open period's lines are left out for being in another currency.
+    pub foreign_lines: i64,
     pub view: ReconciliationStatement,
 }
 
@@ -92,7 +94,7 @@ impl Statement {
         let mut ledger =
             Balance::read(connection, account, Side::Ledger, day, stated(Side::Ledger)).await?;
         if let (Source::None, Some(minor)) = (ledger.source, ledger_minor) {
-            ledger = Balance { minor, source: Source::Preparer };
+            ledger = Balance { minor, source: Source::Preparer, stated_on: Some(day) };
         }
 
         let items = items(connection, account, day).await?;
@@ -126,14 +128,26 @@ impl Statement {
         if unexplained != 0 {
             blockers.push(format!("{} is unexplained.", account.money(unexplained)));
         }
-        let foreign =
-            "select count(*) from lines where account_id = $1 and date <= $2 and currency <> $3";
-        let foreign = sqlx::query_scalar(foreign).bind(account.id).bind(day).bind(account.currency);
-        let foreign: i64 = foreign.fetch_one(&mut *connection).await?;
-        if foreign > 0 {
+        // A stated balance shows whether a line in another currency moved this account's money.
+        let (foreign_lines, unchecked): (i64, i64) = sqlx::query_as(
+            "select count(*), count(*) filter (where date > coalesce(
+                      case side when 'bank' then $5::date else $6::date end, '-infinity'))
+               from lines where account_id = $1 and date <= $2 and currency <> $3
+                and date > coalesce($4::date, '-infinity')",
+        )
+        .bind(account.id)
+        .bind(day)
+        .bind(account.currency)
+        .bind(account.locked_through)
+        .bind(bank.stated_on)
+        .bind(ledger_minor.map(|_| day).or(ledger.stated_on))
+        .fetch_one(&mut *connection)
+        .await?;
+        if unchecked > 0 {
             blockers.push(format!(
-                "Lines that are not in {} are left out of these figures: {foreign}. \
-                 Import them into an account of their own currency.",
+                "Lines that are not in {} are left out of these figures, and no later balance \
+                 confirms that they should be: {unchecked}. Import a statement that gives the \
+                 balance, state the ledger's, or undo their import.",
                 account.currency
             ));
         }
@@ -175,7 +189,7 @@ impl Statement {
             sign_off: sign_off.map(|close| close.view(people)),
         };
         let totals = [fit(in_transit)?, fit(outstanding)?, fit(credits)?, fit(charges)?];
-        Ok(Self { bank, ledger, items, totals, view })
+        Ok(Self { bank, ledger, items, totals, foreign_lines, view })
     }
 }
 

@@ -169,7 +169,8 @@ pub async fn execute(tx: &mut Tx, ids: &[MatchId], approved: &Approved) -> Resul
         let day = accounts.get(it.account_id)?.first_open_day(it.date);
         taken.extend(it.confirm(day, tx.now()));
         it.decided_by = Some(approved.by);
-        it.clause = (approved.exception.is_some() && it.makers.contains(&approved.by))
+        it.clause = approved
+            .is_own_work(&it.makers)
             .then(|| "Approved by its maker, under the small-team exception.".to_owned());
         if let Some(mut entry) = Adjustment::for_difference(it, day, approved) {
             entry.insert(tx).await?;
