@@ -9,6 +9,7 @@ mod dev;
 mod harness;
 mod imports;
 mod inspect;
+mod large_organisation;
 mod markets;
 mod oauth;
 mod peers;

@@ -2,9 +2,10 @@
 
 use domain::{PersonId, Result, Role, Timestamp};
 use sqlx::PgConnection;
-use wire::auth::{Member, MemberList, MemberQuery, Person};
+use wire::auth::{DirectoryQuery, Member, MemberList, MemberQuery, Person, PersonList};
 
 const PAGE_ROWS: usize = 100;
+const MENU_ROWS: usize = 200;
 
 #[derive(sqlx::FromRow)]
 struct Row {
@@ -61,15 +62,23 @@ pub(super) async fn members(
     Ok(MemberList { members: rows.into_iter().map(member).collect(), next_cursor })
 }
 
-pub(super) async fn directory(db: &mut PgConnection) -> Result<Vec<Person>> {
-    let everyone =
-        "select person_id, email, name, removed_at is not null from members order by email";
-    let rows: Vec<(PersonId, _, _, _)> = sqlx::query_as(everyone).fetch_all(db).await?;
-    let person = |(id, email, name, removed): (PersonId, _, _, _)| Person {
-        person_id: id.to_string(),
-        email,
-        name,
-        removed,
+pub(super) async fn directory(db: &mut PgConnection, query: DirectoryQuery) -> Result<PersonList> {
+    let ids = query.person_ids.iter().map(|id| wire::parse("person_id", id));
+    let ids: Vec<PersonId> = ids.collect::<Result<_>>()?;
+    let asked_for = sqlx::query_as(
+        "select person_id, email from members where person_id = any ($1) or email = lower($2)
+          order by joined_at desc",
+    );
+    let asked_for = asked_for.bind(ids).bind(query.email).fetch_all(&mut *db).await?;
+    let current = sqlx::query_as(
+        "select * from (select person_id, email from current_members limit $1) few order by email",
+    );
+    let mut menu = current.bind(MENU_ROWS as i64 + 1).fetch_all(db).await?;
+    if menu.len() > MENU_ROWS {
+        menu.clear();
+    }
+    let people = |rows: Vec<(PersonId, String)>| {
+        rows.into_iter().map(|(id, email)| Person { person_id: id.to_string(), email }).collect()
     };
-    Ok(rows.into_iter().map(person).collect())
+    Ok(PersonList { people: people(asked_for), menu: people(menu) })
 }

@@ -27,10 +27,11 @@ pub async fn page(visit: Visit, Query(filters): Query<Filters>) -> Reply {
         Some(receipt) if receipt.starts_with("evt_") => (Some(receipt), None),
         action => (None, action),
     };
+    let person = Directory::chosen(&visit, person).await?;
     let request =
         QueryRequest { call, kind, action, outcome: wanted, person, from, to, before, limit: 50 };
     let ((entries, next), directory) =
-        tokio::try_join!(query(&visit, request), Directory::load(&visit))?;
+        tokio::try_join!(query(&visit, request), Directory::load(&visit, Vec::new()))?;
 
     let link = |before| {
         let query = serde_urlencoded::to_string(Filters { before, ..filters.clone() });
@@ -70,7 +71,7 @@ fn filter_bar(filters: &Filters, directory: &Directory) -> Markup {
         ),
         (Field::select("kind", "Kind", kinds), &filters.kind),
         (Field::select("outcome", "Outcome", outcomes), &filters.outcome),
-        (Field::select("person", "Person", any().chain(directory.choices())), &filters.person),
+        (directory.field("person", "Person", "Any"), &filters.person),
         (Field::input("date", "from", "From (UTC)"), &filters.from),
         (Field::input("date", "to", "To (UTC)"), &filters.to),
     ];

@@ -40,7 +40,9 @@ async fn set(visit: Visit, Json(budget): Json<Budget>) -> Reply<StatusCode> {
 }
 
 async fn page(visit: Visit) -> Reply {
-    let (Json(list), directory) = (list(visit.clone()).await?, Directory::load(&visit).await?);
+    let Json(list) = list(visit.clone()).await?;
+    let holders = list.budgets.iter().filter_map(|budget| budget.person_id.clone());
+    let directory = Directory::load(&visit, holders.collect()).await?;
     let rows = list.budgets.iter().map(|budget| row(&visit, &directory, budget));
     let rows = rows.collect::<domain::Result<Vec<_>>>()?;
     let columns = [
@@ -51,7 +53,7 @@ async fn page(visit: Visit) -> Reply {
         Column::Actions,
     ];
     let form = html! {
-        (Field::select("person_id", "For", [("", EVERYONE)].into_iter().chain(directory.choices())))
+        (directory.field("person_id", "For", EVERYONE))
         (Field::input("number", "allowance", "Allowance").required())
         (Field::select("meter", "Of", [("calls", "Calls"), ("units", "Units (instruments quoted)")]))
         (Field::select("period", "Each", [("day", "Day"), ("month", "Month")]))
@@ -100,8 +102,12 @@ async fn set_form(
     visit: Visit,
     Form(Set { person_id, meter, period, allowance }): Form<Set>,
 ) -> Reply {
-    let budget = Budget { person_id, meter, period, allowance, ..Budget::default() };
-    Ok(match set(visit.clone(), Json(budget)).await {
+    let outcome = async {
+        let person_id = Directory::chosen(&visit, person_id).await?;
+        let budget = Budget { person_id, meter, period, allowance, ..Budget::default() };
+        set(visit.clone(), Json(budget)).await
+    };
+    Ok(match outcome.await {
         Ok(_) if allowance.is_none() => visit.done(PATH, "The budget is removed."),
         Ok(_) => visit.done(PATH, "The budget is set."),
         Err(refusal) => visit.refused(PATH, refusal.0),

@@ -47,7 +47,9 @@ async fn revoke(visit: Visit, Path(id): Path<String>) -> Reply<StatusCode> {
 }
 
 async fn page(visit: Visit) -> Reply {
-    let (Json(list), directory) = (list(visit.clone()).await?, Directory::load(&visit).await?);
+    let Json(list) = list(visit.clone()).await?;
+    let named = list.licences.iter().filter_map(|licence| licence.person_id.clone());
+    let directory = Directory::load(&visit, named.collect()).await?;
     let rows = list.licences.iter().map(|licence| row(&visit, &directory, licence));
     let rows = rows.collect::<domain::Result<Vec<_>>>()?;
     let columns =
@@ -56,6 +58,7 @@ async fn page(visit: Visit) -> Reply {
     let holders = [("", "Everyone")].into_iter().chain(roles).chain(directory.choices());
     let form = html! {
         (Field::select("holder", "For", holders))
+        @if !directory.has_choices() { (directory.field("person", "Or for one person", "")) }
         (Field::text("venue", "Venue").placeholder("XNAS").hint("Leave it empty for every venue."))
         (Field::input("date", "ends_on", "Last day").hint("Leave it empty for no end."))
         div.row { (Button::primary("Grant")) }
@@ -95,17 +98,23 @@ fn row(visit: &Visit, directory: &Directory, licence: &Licence) -> domain::Resul
 struct Grant {
     /// A person's id or a role.
     holder: Option<String>,
+    /// An address, where the members are too many for the menu of holders.
+    person: Option<String>,
     venue: Option<String>,
     ends_on: Option<String>,
 }
 
 async fn grant_form(
     visit: Visit,
-    Form(Grant { mut holder, venue, ends_on }): Form<Grant>,
+    Form(Grant { mut holder, person, venue, ends_on }): Form<Grant>,
 ) -> Reply {
     let role = holder.take_if(|holder| holder.parse::<Role>().is_ok());
-    let licences = vec![Licence { id: String::new(), person_id: holder, role, venue, ends_on }];
-    Ok(match grant(visit.clone(), Json(LicenceList { licences })).await {
+    let outcome = async {
+        let person_id = Directory::chosen(&visit, holder.or(person)).await?;
+        let licences = vec![Licence { id: String::new(), person_id, role, venue, ends_on }];
+        grant(visit.clone(), Json(LicenceList { licences })).await
+    };
+    Ok(match outcome.await {
         Ok(_) => visit.done(PATH, "The licence is granted."),
         Err(refusal) => visit.refused(PATH, refusal.0),
     })
