@@ -3,7 +3,10 @@
 use domain::{Code, Error, Human, PersonId, Result, Scope, Timestamp};
 use sqlx::types::Json;
 
-use super::{action::Terms, team::Team};
+use super::{
+    action::Terms,
+    team::{Member, Team},
+};
 use crate::policy::SmallTeam;
 
 domain::text_enum! {
@@ -112,10 +115,14 @@ impl State {
 
     /// Whether a person may approve, and under which exception if they are a maker.
     pub fn admits(&self, person: PersonId, team: &Team) -> Result<Option<Exception>> {
-        if !self.has_role(person, team) {
+        self.admits_member(team.member(person).ok_or_else(|| self.wrong_role())?, team)
+    }
+
+    fn admits_member(&self, member: &Member, team: &Team) -> Result<Option<Exception>> {
+        if !self.takes_role_of(member) {
             return Err(self.wrong_role());
         }
-        if !team.member(person).is_some_and(|member| member.is_among(&self.makers)) {
+        if !member.is_among(&self.makers) {
             return Ok(None);
         }
         let approvers =
@@ -132,8 +139,11 @@ impl State {
     }
 
     pub fn has_role(&self, person: PersonId, team: &Team) -> bool {
-        team.member(person)
-            .is_some_and(|member| self.terms.requirement.roles.contains(&member.role))
+        team.member(person).is_some_and(|member| self.takes_role_of(member))
+    }
+
+    fn takes_role_of(&self, member: &Member) -> bool {
+        self.terms.requirement.roles.contains(&member.role)
     }
 
     pub fn belongs_to(&self, person: PersonId) -> bool {
@@ -142,8 +152,8 @@ impl State {
 
     /// Who can act.
     pub fn next_step(&self, team: &Team) -> String {
-        let able = team.0.iter().filter(|member| self.has_role(member.person_id, team));
-        let able = able.filter(|member| self.admits(member.person_id, team).is_ok());
+        let able = team.0.iter().filter(|member| self.takes_role_of(member));
+        let able = able.filter(|member| self.admits_member(member, team).is_ok());
         let mut names: Vec<_> = able.map(|member| member.name.clone()).collect();
         if names.len() > MOST_NAMES {
             let others = names.split_off(MOST_NAMES - 1).len();
