@@ -5,7 +5,7 @@ use std::{fmt::Write, fs, path::Path};
 
 use anyhow::{Context, Result};
 use chrono::{Datelike, Days, NaiveDate};
-use domain::{Clock, Role};
+use domain::{Clock, Money, Role};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -25,20 +25,21 @@ const INSTRUMENTS: [(&str, &str, u32); 4] = [
 /// Real venues are licensed too, so that prices which you import can be read at once.
 const VENUES_FOR_EVERYONE: [&str; 6] = ["XDMO", "XNAS", "XNYS", "XLON", "XETR", "XPAR"];
 
-/// Days ago, amount, counterparty, reference, and which books have it: Bank, Ledger or both.
-const LINES: [(u64, &str, &str, &str, &str); 12] = [
-    (24, "18450.00", "Demo Harbour Foods", "INV-2041", "BL"),
-    (22, "-4200.00", "Demo Quayside Property", "RENT-118", "BL"),
-    (20, "-1287.35", "Demo Northlight Energy", "EL-77310", "BL"),
-    (18, "7310.20", "Demo Fernhill Clinics", "INV-2044", "BL"),
-    (15, "-32640.18", "Demo Payroll Bureau", "PAY-0917", "BL"),
-    (13, "2975.00", "Demo Kestrel Logistics", "INV-2047", "BL"),
-    (11, "-864.90", "Demo Paperworks", "PO-5521", "BL"),
-    (9, "12080.50", "Demo Harbour Foods", "INV-2052", "BL"),
-    (7, "-2150.00", "Demo Tern Software", "SUB-3390", "BL"),
-    (5, "-35.00", "Demo Bank", "Account fee", "B"),
-    (4, "640.00", "Demo Larch Studio", "Transfer", "B"),
-    (3, "-1920.00", "Demo Osprey Freight", "CHQ-1044", "L"),
+const OPENING_CENTS: i64 = 8_425_000;
+/// Days ago, cents, counterparty, reference, and which books have it: Bank, Ledger or both.
+const LINES: [(u64, i64, &str, &str, &str); 12] = [
+    (24, 1_845_000, "Demo Harbour Foods", "INV-2041", "BL"),
+    (22, -420_000, "Demo Quayside Property", "RENT-118", "BL"),
+    (20, -128_735, "Demo Northlight Energy", "EL-77310", "BL"),
+    (18, 731_020, "Demo Fernhill Clinics", "INV-2044", "BL"),
+    (15, -3_264_018, "Demo Payroll Bureau", "PAY-0917", "BL"),
+    (13, 297_500, "Demo Kestrel Logistics", "INV-2047", "BL"),
+    (11, -86_490, "Demo Paperworks", "PO-5521", "BL"),
+    (9, 1_208_050, "Demo Harbour Foods", "INV-2052", "BL"),
+    (7, -215_000, "Demo Tern Software", "SUB-3390", "BL"),
+    (5, -3_500, "Demo Bank", "Account fee", "B"),
+    (4, 64_000, "Demo Larch Studio", "Transfer", "B"),
+    (3, -192_000, "Demo Osprey Freight", "CHQ-1044", "L"),
 ];
 
 /// Makes the demo the first time, and afterwards returns the same sign-ins.
@@ -109,15 +110,16 @@ fn prices(today: NaiveDate, currency: &str) -> Result<Vec<u8>> {
 }
 
 fn lines(today: NaiveDate, books: char, currency: &str) -> Result<Vec<u8>> {
-    let mut csv = String::from("date,amount,currency,counterparty,reference\n");
-    for (days_ago, amount, counterparty, reference, _) in
+    let mut csv = String::from("date,amount,balance,currency,counterparty,reference\n");
+    let (currency, mut balance) = (currency.parse()?, OPENING_CENTS);
+    for (days_ago, cents, counterparty, reference, _) in
         LINES.iter().filter(|line| line.4.contains(books))
     {
-        writeln!(
-            csv,
-            "{},{amount},{currency},{counterparty},{reference}",
-            today - Days::new(*days_ago)
-        )?;
+        balance += cents;
+        let day = today - Days::new(*days_ago);
+        let [amount, balance] =
+            [*cents, balance].map(|cents| Money::new(cents, currency).decimal());
+        writeln!(csv, "{day},{amount},{balance},{currency},{counterparty},{reference}")?;
     }
     Ok(csv.into())
 }

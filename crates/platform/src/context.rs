@@ -37,7 +37,7 @@ impl Context {
     }
 
     pub fn keyring(&self) -> Result<Keyring> {
-        self.settings.required("SECRET_KEY")
+        Ok(self.settings.required("SECRET_KEY")?)
     }
 
     /// A channel to another service's replicas. It connects on first use, and again after a failure.

@@ -1,6 +1,6 @@
 use std::{collections::BTreeMap, fmt::Display, str::FromStr};
 
-use anyhow::{Context as _, Result, anyhow};
+use domain::{Error, Result};
 
 const PREFIX: &str = "COUNTERFOIL_";
 
@@ -28,11 +28,13 @@ impl Settings {
     pub fn optional<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
         let value = self.0.get(name).filter(|value| !value.is_empty());
         value
-            .map(|value| value.parse().map_err(|error| anyhow!("{PREFIX}{name}: {error}")))
+            .map(|value| {
+                value.parse().map_err(|error| Error::invalid(format!("{PREFIX}{name}: {error}")))
+            })
             .transpose()
     }
 
     pub fn required<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {
-        self.optional(name)?.with_context(|| format!("{PREFIX}{name} is not set"))
+        self.optional(name)?.ok_or_else(|| Error::invalid(format!("{PREFIX}{name} is not set")))
     }
 }

@@ -29,7 +29,7 @@ pub struct Stack {
 /// Another process of one service. It stops when dropped.
 pub struct Replica {
     pub address: String,
-    pub process: Child,
+    _process: Child,
 }
 
 impl Stack {
@@ -137,7 +137,7 @@ impl Stack {
         let process =
             self.supervisor.spawn(&format!("{service}-{}", next_number()), command).unwrap();
         process.ready(|| TcpStream::connect(&address).is_ok()).await.unwrap();
-        Replica { address, process }
+        Replica { address, _process: process }
     }
 }
 
