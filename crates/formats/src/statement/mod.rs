@@ -93,6 +93,18 @@ pub struct Line {
     pub description: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub ledger_account: String,
+    /// Whether the counterparty, the reference and the description are from a column that only its
+    /// content told. A shorter file of the same lines may lack those.
+    #[serde(skip)]
+    pub guessed: [bool; 3],
+}
+
+impl Line {
+    /// The counterparty, reference and description, as any file of this layout would give them.
+    pub fn named_texts(&self) -> [&str; 3] {
+        let texts = [&self.counterparty, &self.reference, &self.description];
+        std::array::from_fn(|at| if self.guessed[at] { "" } else { texts[at].as_str() })
+    }
 }
 
 /// Everything about a file but its lines.

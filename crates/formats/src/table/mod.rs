@@ -18,6 +18,7 @@ mod shape;
 mod sheet;
 mod spelling;
 mod survey;
+mod text_evidence;
 
 use std::io::{Read, Seek};
 
@@ -31,12 +32,14 @@ pub(crate) use record::is_blank;
 pub use row::Row;
 pub use shape::Shape;
 pub(crate) use survey::Signs;
+pub(crate) use text_evidence::Writing;
 
 use self::{
     fit::Fit,
     locate::{Located, is_data},
     mapping::Mapper,
     survey::Survey,
+    text_evidence::TextEvidence,
 };
 pub use crate::tally::{Omission, Tally};
 use crate::{Format, Options, input::Input, refusal};
@@ -61,7 +64,7 @@ impl<'a> Table<'a> {
         if let Some(field) = found.mapping.missing(kind) {
             return Err(found.lacks(&mapper, field));
         }
-        let mut survey = survey_for(kind, &found.mapping);
+        let mut survey = survey_for(kind, &found);
         let (first_row, mut checked_headers) = (first_row(&found.sample), 0);
         found.grid.each(&mut input, &mut |record| {
             if record.number >= first_row && !survey.see(record) && checked_headers < 10_000 {
@@ -124,7 +127,7 @@ pub fn layout(source: impl Read + Seek, kind: &Kind, options: &Options) -> Resul
     }
     let mut found = Located::find(&mut input, &Mapper::new(kind, options)?, options)?;
     guess(kind, &mut found).ok();
-    let mut survey = survey_for(kind, &found.mapping);
+    let mut survey = survey_for(kind, &found);
     for record in &found.sample {
         survey.see(record);
     }
@@ -139,11 +142,13 @@ fn guess(kind: &Kind, found: &mut Located) -> Result<bool> {
     Ok(is_missing)
 }
 
-fn survey_for(kind: &Kind, mapping: &Mapping) -> Survey {
-    let mut survey = Survey::default();
+fn survey_for(kind: &Kind, found: &Located) -> Survey {
+    let (mut survey, mapping) = (Survey::default(), &found.mapping);
     for (index, field) in kind.fields.iter().enumerate() {
         mapping.columns(index).iter().for_each(|&column| survey.watch(column, field.holds));
     }
+    let spare = (0..found.width()).filter(|&column| mapping.field_of(column).is_none());
+    survey.spare = spare.map(|column| (column, TextEvidence::default())).collect();
     survey
 }
 

@@ -4,7 +4,7 @@ use domain::{Currency, Result};
 
 use super::{
     Holds, Kind, Layout, LayoutColumn, Mapping, Record, Row, Signs, grid::Grid, locate::Located,
-    mapping::key, spelling::Spellings, survey::Survey,
+    mapping::key, spelling::Spellings, survey::Survey, text_evidence::TextEvidence,
 };
 use crate::{
     DateFormat, DecimalMark, Options,
@@ -25,6 +25,8 @@ pub struct Shape {
     pub mapping: Mapping,
     pub(crate) dates: Spellings<DateFormat>,
     pub(crate) decimals: Spellings<DecimalMark>,
+    /// The columns that no header or option gave to a field.
+    pub(crate) spare: Vec<(usize, TextEvidence)>,
     pub(super) grid: Grid,
     signs: Vec<(usize, Signs)>,
 }
@@ -39,7 +41,18 @@ impl Shape {
         dates.follow(titles.iter().flat_map(Record::cells).flat_map(orders_shown));
         let decimals = Spellings::decide(options.decimal, numbers);
         let signs = survey.numbers.iter().map(|(column, seen)| (*column, seen.signs)).collect();
-        Self { kind: *kind, titles, header, sample, mapping, dates, decimals, grid, signs }
+        Self {
+            kind: *kind,
+            titles,
+            header,
+            sample,
+            mapping,
+            dates,
+            decimals,
+            spare: survey.spare,
+            grid,
+            signs,
+        }
     }
 
     pub fn sample_rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {

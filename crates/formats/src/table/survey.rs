@@ -4,7 +4,7 @@ use std::fmt;
 
 use domain::Error;
 
-use super::{Holds, Record, date_order::DateEvidence};
+use super::{Holds, Record, date_order::DateEvidence, text_evidence::TextEvidence};
 use crate::{
     DecimalMark,
     refusal::{self, quoted},
@@ -99,6 +99,8 @@ impl NumberEvidence {
 pub struct Survey {
     pub dates: Vec<(usize, DateEvidence)>,
     pub numbers: Vec<(usize, NumberEvidence)>,
+    /// The columns that no field has.
+    pub spare: Vec<(usize, TextEvidence)>,
 }
 
 impl Survey {
@@ -123,6 +125,7 @@ impl Survey {
         }
         // Totals and notes are often spelled unlike the rows.
         if dated {
+            self.spare.iter_mut().for_each(|(column, seen)| seen.see(record.cell(*column)));
             for (column, evidence) in &mut self.numbers {
                 if let Some(figure) = record.figure(*column) {
                     evidence.see(figure, cell(*column));

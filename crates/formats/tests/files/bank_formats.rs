@@ -90,3 +90,13 @@ fn a_download_that_stopped_early_does_not_pass_for_whole() {
     assert!(warns(&read(&MT940[..MT940.find(":62F:").unwrap()]).0, "cut short"));
     assert!(warns(&read(&BAI2[..BAI2.find("49,").unwrap()]).0, "cut short"));
 }
+
+#[test]
+fn an_interim_report_that_lost_an_entry_says_so() {
+    let report = |totals: &str| {
+        let lines = ":20:X\n:25:12345678\n:34F:EUR0,\n:61:2603020302C100,NTRFNONREF";
+        read(format!("{lines}\n{totals}\n:90C:1EUR100,\n-")).0
+    };
+    assert!(warns(&report(":90D:1EUR10,"), "says it has 2 entries, but has 1"));
+    assert!(report(":90D:0EUR0,").report.warnings.is_empty());
+}

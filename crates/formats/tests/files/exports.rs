@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use counterfoil_formats::{Options, STATEMENT, Side, collect_statements, layout};
+use counterfoil_formats::{Line, Options, STATEMENT, Side, Statements, collect_statements, layout};
 
 use crate::{brief, read, try_read, warns};
 
@@ -35,6 +35,10 @@ const LAYOUTS: &[&str] = &[
     "Datum|Text|Belastung|Gutschrift\n2.3.2026|Miete|1'250.-|\nDatum|Text|Belastung|Gutschrift\n13.3.2026|Erlös||4'300.50",
     "Kuupäev;Selgitus;Kogus;Jääk\n02.03.2026;Üür;-1250,00;50,00\n13.03.2026;Müük;4300,50;4350,50",
     "Date,Payee,Type,Amount\n2026-03-02,Landlord,Payment,1250.00\n2026-03-13,Buyer,Receipt,4300.50",
+    "Date,Description,Type,Amount\n2026-03-02,Rent,ACH Debit,1250.00\n2026-03-13,Sale,ACH Credit,4300.50",
+    "Date,Description,Type,Amount\n2026-03-02,Fare,Credit card purchase,1250.00\n2026-03-13,Sale,Check deposit,4300.50",
+    "Trans. Date,Post Date,Description,Amount,Category\n03/02/2026,03/02/2026,AIRLINE,1250.00,Travel\n03/13/2026,03/13/2026,FULL BALANCE PAID,-4300.50,Payments and Credits",
+    "Dato;Tekst;Beløb;Status\n02.03.2026;Leje;-1.250,00;Udført\n03.03.2026;Fejl;-7,00;Slettet\n13.03.2026;Salg;4.300,50;Udført",
 ];
 
 #[test]
@@ -112,4 +116,51 @@ fn a_layout_is_known_again_next_month_even_if_it_is_ambiguous() {
     assert_eq!(march.fingerprint, known("April\nDATE;AMOUNT\n2026-04-01;5").fingerprint);
     assert_ne!(march.fingerprint, known("Amount,Date\n5,2026-04-01").fingerprint);
     assert_eq!(march.columns[1].field.as_deref(), Some("amount"));
+}
+
+fn ledger(text: &str) -> (Statements, Vec<Line>) {
+    collect_statements(Cursor::new(text), Side::Ledger, &Options::default()).unwrap()
+}
+
+#[test]
+fn ledgers_of_several_programs_give_the_same_payments() {
+    for text in [
+        "Type,Date,Details,Amount\nBP,02/03/2026,Rent,1250.00\nBR,13/03/2026,Sale,4300.50",
+        "Datum;Buchungstext;Soll;Haben;Saldo\n01.03.2026;EB-Wert;;;1.300,00 S\n02.03.2026;Miete;;1.250,00;50,00 S\n13.03.2026;Erlös;4.300,50;;4.350,50 S",
+        "JournalCode|EcritureDate|CompteNum|PieceRef|PieceDate|EcritureLib|Debit|Credit\nBQ|20260302|512000|F1|20260227|Loyer|0,00|1250,00\nBQ|20260313|512000|F2|20260301|Vente|4300,50|0,00",
+    ] {
+        let (file, lines) = ledger(text);
+        assert_eq!((brief(&lines), file.report.warnings), (PAYMENTS.to_owned(), vec![]), "{text}");
+    }
+}
+
+#[test]
+fn a_ledger_of_several_accounts_gets_a_warning() {
+    for text in [
+        "Date,Account,Debit,Credit\n2026-03-02,Bank,9.00,\n2026-03-02,Sales,,9.00",
+        ",Date,Amount\nChecking,,\n,2026-03-02,-9.00\nTotal for Checking,,-9.00\nRent,,\n,2026-03-02,9.00\nTotal for Rent,,9.00",
+    ] {
+        assert!(warns(&ledger(text).0, "more than one account"), "{text}");
+    }
+}
+
+#[test]
+fn a_returned_debit_is_not_taken_for_a_debit() {
+    let (file, lines) =
+        read("Date,Type,Amount\n2026-03-02,ACH Debit,5.00\n2026-03-03,Returned ACH Debit,5.00");
+    assert_eq!((brief(&lines).as_str(), file.report.rejected), ("2026-03-02 -5.00", 1));
+}
+
+#[test]
+fn a_date_carries_down_only_where_the_balance_needs_the_row() {
+    let table = |last_balance: &str| {
+        read(format!(
+            "Date,Details,Paid out,Paid in,Balance\n2026-03-01,Sale,,100.00,100.00\n\
+             2026-03-02,Gas,10.00,,\n,Shop,5.00,,\n2026-03-03,Sale,,1.00,{last_balance}"
+        ))
+    };
+    let (file, lines) = table("86.00");
+    assert_eq!(brief(&lines[2..3]), "2026-03-02 -5.00");
+    assert_eq!(file.statements[0].balanced(), Some(true));
+    assert_eq!(table("91.00").0.report.rejected, 1);
 }

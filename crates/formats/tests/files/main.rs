@@ -7,6 +7,7 @@ mod limits;
 mod market;
 mod properties;
 mod samples;
+mod spare_columns;
 mod workbooks;
 
 use std::io::Cursor;

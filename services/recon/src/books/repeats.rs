@@ -22,7 +22,8 @@ pub(super) fn fingerprint(line: &formats::Line, currency: Option<Currency>) -> i
     said.extend(line.amount.normalize().serialize());
     let foreign = line.currency.filter(|own| Some(*own) != currency).map_or("", Currency::as_str);
     let telling = line.id.len() >= TELLING_ID_BYTES && line.id.contains(|c| matches!(c, '1'..='9'));
-    let texts = [foreign, &line.id, &line.counterparty, &line.reference, &line.description];
+    let [counterparty, reference, description] = line.named_texts();
+    let texts = [foreign, &line.id, counterparty, reference, description];
     for text in &texts[..if telling { 2 } else { texts.len() }] {
         said.extend((text.len() as u64).to_le_bytes());
         said.extend(text.as_bytes());
@@ -136,6 +137,13 @@ mod tests {
         for weak in ["", "17", "NOTPROVIDED", "0000000000"] {
             assert_ne!(line("4.50", weak, "Coffee"), line("4.50", weak, "Tea"));
         }
+    }
+
+    #[test]
+    fn text_from_a_guessed_column_does_not_make_a_line_new() {
+        let (description, guessed) = ("Coffee".into(), [false, false, true]);
+        let read = formats::Line { description, guessed, ..Default::default() };
+        assert_eq!(fingerprint(&read, None), line("0", "", ""));
     }
 
     proptest! {

@@ -30,6 +30,9 @@ struct Reading {
     index: Option<usize>,
     /// A `:61:` that may yet get its `:86:`, its line number, and its supplementary details.
     pending: Option<(u64, Result<Line, String>, String)>,
+    /// The `:61:` fields of this statement, and how many its `:90D:` and `:90C:` count.
+    entries: u64,
+    stated_entries: u64,
 }
 
 impl Reading {
@@ -56,8 +59,14 @@ impl Reading {
                 self.balance(field, out)?;
             }
             "62" => self.balance(field, out)?,
+            "90" => {
+                let count = first_line.split(|c: char| !c.is_ascii_digit()).next();
+                self.stated_entries +=
+                    count.and_then(|n| n.parse::<u32>().ok()).map_or(0, u64::from);
+            }
             "61" => {
                 self.statement(out)?;
+                self.entries += 1;
                 let mut line = values::line(&field.text);
                 let details = line.as_mut().map(|line| mem::take(&mut line.description));
                 let details = details.unwrap_or_default();
@@ -104,9 +113,14 @@ impl Reading {
     }
 
     fn end_statement(&mut self, out: &mut Collector) {
+        let (stated, found) = (mem::take(&mut self.stated_entries), mem::take(&mut self.entries));
         let Some(index) = self.index.take() else { return };
+        let number = index + 1;
+        if stated > found {
+            out.tally
+                .warn(format!("Statement {number} says it has {stated} entries, but has {found}."));
+        }
         if let Statement { opening: Some(_), closing: None, .. } = out.statements[index] {
-            let number = index + 1;
             out.tally.warn(format!(
                 "Statement {number} has no closing balance, so it may be cut short."
             ));

@@ -39,6 +39,8 @@ pub struct Rule {
     pub separate_fee: Option<bool>,
     /// The balance counts what is owed.
     pub owed: bool,
+    /// Only the first line of each day has its date.
+    pub dates_carry_down: bool,
 }
 
 impl Rule {
@@ -58,7 +60,7 @@ impl Rule {
             Source::Directed { field, column, payment_is_out } => {
                 let Some((amount, _)) = row.figure(field)? else { return Ok(None) };
                 let word = row.record.cell(column);
-                let is_out = words::is_out(word, self.side)
+                let is_out = words::type_is_out(word, self.side)
                     .or((payment_is_out && word.eq_ignore_ascii_case("payment")).then_some(true))
                     .or(amount.is_zero().then_some(false))
                     .ok_or_else(|| {

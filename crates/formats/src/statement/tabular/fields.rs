@@ -11,7 +11,7 @@ fields! { FIELDS:
         booked at, posting date, posted date, post date, date posted, posted on, posted at, posted, \
         completed date, date completed, entry date, gl date, accounting date, journal date, \
         buchungstag, buchungsdatum, buchung, date comptable, date de comptabilisation, \
-        date comptabilisation, boekdatum, boekingsdatum, fecha contable, f contable, \
+        date comptabilisation, écriture date, boekdatum, boekingsdatum, fecha contable, f contable, \
         data contabile, data registrazione, data księgowania, data lançamento, data de lançamento, \
         bokföringsdag, bokföringsdatum, bokförd, bokført, bokført dato, bokføringsdato, bogført, \
         bogføringsdato, kirjauspäivä, datum zaúčtování, könyvelés dátuma, \
@@ -93,13 +93,15 @@ fields! { FIELDS:
         chq/ref no, num, invoice, invoice number, invoice no, document, document number, \
         document no, doc no, voucher, voucher no, journal number, journal no, referenz, \
         kundenreferenz, kundenreferenz (end-to-end), zahlungsreferenz, belegnummer, beleg, \
-        belegfeld, rechnungsnummer, pièce, betalingskenmerk, referentie, referencia, riferimento, \
+        belegfeld, rechnungsnummer, pièce, pièce ref, \
+        betalingskenmerk, referentie, referencia, riferimento, \
         documento, referens, viite, viitenumero, kid, ocr").repeating();
     DESCRIPTION = Field::new("description", Text, "transaction description, desc, narrative, \
         narration, details, transaction details, particulars, memo, memo/description, notes, note, \
         remarks, transaction remarks, text, purpose, message, comment, remittance information, \
         verwendungszweck, vwz, buchungstext, beschreibung, avisierungstext, mitteilung, libellé, \
-        libellé opération, libellé de l'opération, libellé simplifié, label, détail, communication, \
+        libellé opération, libellé de l'opération, libellé simplifié, écriture lib, \
+        label, détail, communication, \
         omschrijving, mededelingen, mededeling, concepto, descripción, movimiento, observaciones, \
         descrizione, descrizione operazione, causale, dettagli, descrição, descritivo, histórico, \
         lançamento, opis, opis operacji, opis transakcji, tytuł, tytułem, beskrivning, rubrik, \
@@ -112,7 +114,7 @@ fields! { FIELDS:
         partner iban, contra account, gegenkonto, kontonummer/iban, iban zahlungsbeteiligter, \
         tegenrekening, tegenrekening iban/bban, rekening tegenpartij, compte de la contrepartie");
     LEDGER_ACCOUNT = Field::new("ledger_account", Text, "gl account, gl code, gl, account code, \
-        nominal code, nominal, nominal account, sachkonto, compte général, grootboek, \
+        nominal code, nominal, nominal account, sachkonto, compte général, compte num, grootboek, \
         grootboekrekening");
 }
 

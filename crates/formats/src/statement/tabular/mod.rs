@@ -8,6 +8,7 @@ mod rows;
 mod running;
 mod settle;
 mod source;
+mod spare;
 mod stated;
 mod words;
 
@@ -21,6 +22,7 @@ use self::{
     rows::{Content, RowReader},
     running::Running,
     settle::Settling,
+    spare::Adopted,
     stated::Stated,
     words::Label,
 };
@@ -55,6 +57,7 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
         shape.mapping.remove(column);
         shape.mapping.assign(DIRECTION, column);
     }
+    let adopted = Adopted::choose(shape, &mut tally);
     let value_dates_are_settled = shape.settled(&[VALUE_DATE]).is_ok();
     let mut reader = RowReader {
         rule,
@@ -75,7 +78,8 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
     table.read(|row, fault| {
         let number = row.record.number;
         match fault.map_or_else(|| reader.read(row), Err) {
-            Ok(Content::Line(line)) => {
+            Ok(Content::Line(mut line)) => {
+                adopted.fill(&mut line, row.record);
                 let index = accounts.statement(row.cell(ACCOUNT), line.currency, &mut out)?;
                 accounts.running[index].add(number, line.date, line.amount, rule.balance(row));
                 stated.see_line();
@@ -104,6 +108,7 @@ pub fn read(input: Input, side: Side, options: &Options, visit: Visit) -> Result
              like it were skipped."
         ));
     }
+    adopted.show_in(&mut table.shape.mapping);
     out.finish(Some(table.shape.layout()))
 }
 

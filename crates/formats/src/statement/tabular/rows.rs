@@ -1,5 +1,6 @@
 //! Tells a line from the balances, totals and notes around it.
 
+use chrono::NaiveDate;
 use domain::Currency;
 use rust_decimal::Decimal;
 
@@ -29,17 +30,27 @@ pub struct RowReader {
     /// A header such as `Amount (EUR)` overrules a currency column, which is then another amount's.
     pub currency_is_fixed: bool,
     pub value_dates_are_settled: bool,
-    /// The sum and the number of the lines so far, which a row of totals repeats.
-    pub so_far: (Decimal, u64),
+    pub so_far: SoFar,
     pub latest_balance: Option<Decimal>,
     /// The first row that is taken as a balance though it has all that a line needs.
     pub first_doubtful_balance: Option<u64>,
 }
 
+/// The lines so far, whose sum a row of totals repeats.
+#[derive(Default)]
+pub struct SoFar {
+    sum: Decimal,
+    count: u64,
+    latest_date: Option<NaiveDate>,
+}
+
 impl RowReader {
     pub fn read(&mut self, row: Row) -> Result<Content, Omission> {
-        let (date, amount) = (row.date(DATE), self.rule.amount(row));
-        let is_sum = |amount: Decimal| self.so_far.1 > 1 && amount == self.so_far.0;
+        let (mut date, amount) = (row.date(DATE), self.rule.amount(row));
+        if self.rule.dates_carry_down && amount != Ok(None) && may_share_a_date(row) {
+            date = Ok(self.so_far.latest_date);
+        }
+        let is_sum = |amount: Decimal| self.so_far.count > 1 && amount == self.so_far.sum;
         let is_dated = matches!(date, Ok(Some(_)));
         let moved = amount.as_ref().ok().copied().flatten();
         let label =
@@ -52,7 +63,7 @@ impl RowReader {
             Some((label, column))
                 if moved.is_some() && is_dated && !is_about_row(row, label, column) => {}
             Some((label, column)) => {
-                if is_dated && moved.is_some() && self.so_far.1 > 0 {
+                if is_dated && moved.is_some() && self.so_far.count > 0 {
                     self.first_doubtful_balance.get_or_insert(row.record.number);
                 }
                 return Ok(Content::Balance(label, column));
@@ -72,7 +83,8 @@ impl RowReader {
             (date, _) => return Err(self.undated(row, date.err(), moved.is_some_and(is_sum))),
         };
         let line = self.line(row, date, amount)?;
-        self.so_far = (self.so_far.0 + amount, self.so_far.1 + 1);
+        let SoFar { sum, count, .. } = self.so_far;
+        self.so_far = SoFar { sum: sum + amount, count: count + 1, latest_date: Some(date) };
         self.latest_balance = self.rule.balance(row);
         Ok(Content::Line(line))
     }
@@ -119,7 +131,7 @@ impl RowReader {
         }
     }
 
-    fn line(&self, row: Row, date: chrono::NaiveDate, amount: Decimal) -> Result<Line, Omission> {
+    fn line(&self, row: Row, date: NaiveDate, amount: Decimal) -> Result<Line, Omission> {
         let parties = if amount.is_sign_negative() {
             [COUNTERPARTY, PAYEE, PAYER]
         } else {
@@ -166,6 +178,13 @@ impl RowReader {
         };
         Ok(unit.map_or(self.currency, |unit| unit.resolve(self.currency)))
     }
+}
+
+/// A row with no date that describes something, and is no balance or total.
+pub fn may_share_a_date(row: Row) -> bool {
+    row.cell(DATE).is_empty()
+        && [DESCRIPTION, COUNTERPARTY, PAYEE, PAYER].iter().any(|&f| !row.text(f).is_empty())
+        && row.record.cells().all(|cell| Label::of(cell).is_none())
 }
 
 /// Whether a label is all that a row with a date and an amount says. `Balance` as the memo of a

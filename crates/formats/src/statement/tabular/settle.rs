@@ -7,6 +7,7 @@ use super::{
     amounts::{Rule, Source},
     dated_rows,
     fields::*,
+    rows,
     running::Chain,
     source, words,
 };
@@ -27,8 +28,14 @@ pub struct Settling<'a> {
 impl Settling<'_> {
     pub fn rule(&mut self) -> Result<Rule> {
         let (source, contrary) = source::find(self.shape, self.side)?;
-        let plain =
-            Rule { side: self.side, source, flipped: contrary, separate_fee: None, owed: false };
+        let plain = Rule {
+            side: self.side,
+            source,
+            flipped: contrary,
+            separate_fee: None,
+            owed: false,
+            dates_carry_down: false,
+        };
         self.settle_decimals(plain);
         self.shape.settled(&source.fields())?;
         let mut rule = self.best(self.variants(plain));
@@ -52,7 +59,41 @@ impl Settling<'_> {
         self.settle_dates(rule);
         self.shape.settled(&[DATE, BALANCE])?;
         rule.separate_fee.map_or(Ok(()), |_| self.shape.settled(&[FEE]))?;
-        Ok(rule)
+        if self.side == Side::Ledger && self.holds_other_accounts(rule) {
+            let warning = "This ledger seems to hold more than one account, and all were read as \
+                           one. If so, export the bank account's entries alone.";
+            self.tally.warn(warning.to_owned());
+        }
+        Ok(Rule { dates_carry_down: self.undated_rows_move_the_balance(rule), ..rule })
+    }
+
+    /// A row with no date may be a later line of the day above, or a part of the line above. Only a
+    /// running balance that needs such rows shows which.
+    fn undated_rows_move_the_balance(&self, rule: Rule) -> bool {
+        let mut chain = Chain::default();
+        for row in self.shape.sample_rows().filter(|row| !super::is_unbooked(*row, self.side)) {
+            let is_line = !row.cell(DATE).is_empty() || rows::may_share_a_date(row);
+            if is_line && row.date(DATE).is_ok() {
+                let amount = rule.amount(row).ok().flatten().unwrap_or_default();
+                chain.add(row.record.number, amount, rule.balance(row));
+            }
+        }
+        let dated_alone = self.chain(rule);
+        chain.is_unbroken() && chain.hits() > dated_alone.hits()
+    }
+
+    /// A general ledger has a total for each account, and a journal both sides of each entry.
+    fn holds_other_accounts(&self, rule: Rule) -> bool {
+        let is_total = |row: &Row| row.record.filled().next().is_some_and(words::is_section_total);
+        let rows: Vec<Row> = self.lines().collect();
+        let nets_out = |day: &[Row]| {
+            let amounts = day.iter().filter_map(|&row| rule.amount(row).ok()?);
+            amounts.sum::<Decimal>().is_zero()
+                && day.iter().any(|row| row.cell(LEDGER_ACCOUNT) != day[0].cell(LEDGER_ACCOUNT))
+        };
+        let days = || rows.chunk_by(|one, other| one.cell(DATE) == other.cell(DATE));
+        self.shape.sample_rows().filter(is_total).count() > 1
+            || days().filter(|day| nets_out(day)).count() * 2 > days().count()
     }
 
     /// The readings that a running balance can tell apart, the usual one first.
@@ -138,7 +179,7 @@ impl Settling<'_> {
         let signs = self.shape.signs(field);
         let is_unsigned = signs.negative + signs.debits + signs.credits == 0 && signs.bare > 0;
         let mut repayments =
-            self.lines().filter(|row| words::is_card_repayment(&row.text(DESCRIPTION)));
+            self.lines().filter(|row| row.record.cells().any(words::is_card_repayment));
         let repayment =
             repayments.find_map(|row| rule.amount(row).ok()?).filter(|_| self.side == Side::Bank);
         drop(repayments);

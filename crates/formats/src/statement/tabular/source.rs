@@ -92,6 +92,8 @@ struct Ways {
 impl Ways {
     fn of(shape: &Shape, column: usize, field: usize, side: Side) -> Self {
         let (mut ways, mut payments) = (Self { column, ..Self::default() }, [0; 2]);
+        let holds_types = is_type(shape, column) || shape.mapping.column(DIRECTION) == Some(column);
+        let is_out = if holds_types { words::type_is_out } else { words::is_out };
         for row in dated_rows(shape) {
             let Some(figure) = shape.mapping.column(field).and_then(|c| row.record.figure(c))
             else {
@@ -101,7 +103,7 @@ impl Ways {
                 continue;
             }
             let (word, sign) = (row.record.cell(column), usize::from(figure.is_negative()));
-            match words::is_out(word, side) {
+            match is_out(word, side) {
                 Some(true) => ways.money_out[sign] += 1,
                 Some(false) => ways.money_in[sign] += 1,
                 None if word.eq_ignore_ascii_case("payment") => payments[sign] += 1,

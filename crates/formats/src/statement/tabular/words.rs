@@ -25,19 +25,23 @@ vocabularies! {
     IN = "in, money in, paid in, incoming, inflow, deposit, income, receipt, receive, received, \
         refund, bij, eingang, einnahme, gutschrift, entrée, recette, abono, ingreso, entrata, \
         accredito, entrada, insättning, uznanie";
+    LEDGER_OUT = "bp, pp, pa, cp, spend money, bill payment";
+    LEDGER_IN = "br, sr, sa, receive money, sales receipt";
+    UNDOING = "return, returned, reversal, reversed, refund, refunded, cancelled, unpaid";
     VOID = "void, voided, deleted, cancelled, canceled, declined, denied, failed, rejected, reverted, \
-        expired, memo, abgelehnt, annulé, refusé, cancelado, rechazado, annullato";
+        expired, memo, abgelehnt, annulé, refusé, cancelado, rechazado, annullato, slettet, afvist, \
+        avvist, makulerad, geannuleerd, geweigerd";
     PENDING = "pending, processing, authorised, authorized, authorization, scheduled, reserved, \
         vorgemerkt, umsatz vorgemerkt, offen, ausstehend, en attente, en cours, in behandeling, \
         pendiente, in attesa, non contabilizzato, pendente, oczekująca, blokada, reserverat, \
-        reservert, venter";
+        reservert, venter, afventer";
     OPENING = "opening balance, balance opening, beginning balance, starting balance, start balance, \
         initial balance, previous balance, balance brought forward, brought forward, balance forward, \
         balance b f, balance b d, anfangssaldo, anfangsbestand, anfangskontostand, alter kontostand, \
         alter saldo, startsaldo, eröffnungssaldo, saldovortrag, letzter kontostand, solde initial, \
         ancien solde, solde précédent, solde début, solde départ, beginsaldo, vorig saldo, \
         saldo inicial, saldo anterior, saldo iniziale, saldo precedente, saldo contabile iniziale, \
-        saldo początkowe, ingående saldo, ingående balans, inngående saldo, alkusaldo";
+        saldo początkowe, ingående saldo, ingående balans, inngående saldo, alkusaldo, eb wert";
     CLOSING = "closing balance, balance closing, ending balance, end balance, final balance, \
         new balance, balance carried forward, carried forward, balance c f, balance c d, endsaldo, \
         endbestand, schlusssaldo, neuer kontostand, neuer saldo, solde final, nouveau solde, \
@@ -62,11 +66,12 @@ static LABELS: [(&LazyLock<Vocabulary>, Label); 4] = [
 /// A quick test that spares most cells the full one.
 static LABEL_STARTS: LazyLock<FxHashSet<[u8; 3]>> = LazyLock::new(|| {
     let phrases = LABELS.iter().flat_map(|(phrases, _)| phrases.iter());
-    // One label has an accent among its first letters, and one bank spaces its letters out.
-    phrases.chain(["erö", "s a"]).filter_map(first_letters).collect()
+    // Two labels have an accent or a hyphen among their first letters, and one is spaced out.
+    phrases.chain(["erö", "eb-", "s a"]).filter_map(first_letters).collect()
 });
 static REPAYMENT: LazyLock<Regex> = LazyLock::new(|| {
-    let phrases = "(?i)payment.{0,20}thank ?you|paiement.{0,20}merci|zahlung.{0,30}dank";
+    let phrases = "(?i)payment.{0,20}thank ?you|paiement.{0,20}merci|zahlung.{0,30}dank|\
+        ^payments (and|&) credits$";
     Regex::new(phrases).expect("valid")
 });
 
@@ -81,6 +86,25 @@ pub fn is_out(cell: &str, side: Side) -> Option<bool> {
     meanings.into_iter().find(|(words, _)| words.has(&word)).map(|(_, is_out)| is_out)
 }
 
+/// As [`is_out`], for a column of types, which may also say `ATM withdrawal` or give a ledger's code.
+pub fn type_is_out(cell: &str, side: Side) -> Option<bool> {
+    is_out(cell, side).or_else(|| {
+        let phrase = fold(cell);
+        if side == Side::Ledger && (LEDGER_OUT.has(&phrase) || LEDGER_IN.has(&phrase)) {
+            return Some(LEDGER_OUT.has(&phrase));
+        }
+        // Only the last word tells: a `Credit card purchase` is money out.
+        let (others, last) = phrase.rsplit_once(' ')?;
+        match last {
+            _ if others.split(' ').any(|word| UNDOING.has(word)) => None,
+            "withdrawal" | "purchase" => Some(true),
+            "deposit" => Some(false),
+            "debit" | "credit" if side == Side::Bank => Some(last == "debit"),
+            _ => None,
+        }
+    })
+}
+
 /// A ledger's pending line is booked all the same: it waits for the bank.
 pub fn is_unbooked(cell: &str, side: Side) -> bool {
     let word = fold(cell);
@@ -93,6 +117,11 @@ pub fn is_row_count(cell: &str) -> bool {
     ["number of", "count", "anzahl", "nombre d", "aantal"]
         .iter()
         .any(|start| words.starts_with(start))
+}
+
+/// `Total for Checking`, under an account's part of a report.
+pub fn is_section_total(cell: &str) -> bool {
+    fold(cell).starts_with("total for ")
 }
 
 /// How a card issuer words a repayment of the card.
@@ -127,7 +156,7 @@ impl Label {
         };
         let phrase = folded.split(' ').filter(tells).collect::<Vec<_>>().join(" ");
         let label = LABELS.into_iter().find(|(phrases, _)| phrases.has(&phrase));
-        label.map(|(_, label)| label).or(phrase.starts_with("total for ").then_some(Self::Total))
+        label.map(|(_, label)| label).or(is_section_total(&phrase).then_some(Self::Total))
     }
 }
 
