@@ -1,6 +1,6 @@
-//! One file's lines, with all their text in one buffer.
+//! One file's lines, with all their ids in one buffer and all their text in another.
 
-use std::{fmt::Write, fs::File, path::Path};
+use std::{fs::File, path::Path};
 
 use chrono::NaiveDate;
 use domain::{Code, Currency, Error, Money, Result};
@@ -8,10 +8,11 @@ use formats::{Options, Report, Side};
 use rayon::prelude::*;
 use rust_decimal::Decimal;
 
-use super::{Lines, spare_columns};
+use super::Lines;
 
 pub struct Book<'a> {
     path: &'a Path,
+    ids: String,
     text: String,
     /// In the order of their ids, so that the order of the rows decides nothing.
     entries: Vec<Entry>,
@@ -32,20 +33,13 @@ type Span = std::ops::Range<usize>;
 impl<'a> Book<'a> {
     pub fn read(path: &'a Path, side: Side, options: &Options) -> Result<Self> {
         let unreadable = |cause| Error::new(Code::InvalidFile, format!("cannot be read: {cause}."));
-        let open = || File::open(path).map_err(|cause| in_file(path, unreadable(cause)));
-        let kind = if side == Side::Bank { &formats::STATEMENT } else { &formats::LEDGER };
-        let layout =
-            formats::layout(open()?, kind, options).map_err(|error| in_file(path, error))?;
-        let mut options = options.clone();
-        let notes = layout.map(|layout| spare_columns::adopt(&layout, &mut options)).transpose()?;
-        let (mut text, mut entries) = (String::new(), Vec::new());
-        let read = formats::read_statements(open()?, side, &options, |statement, line| {
+        let file = File::open(path).map_err(|cause| in_file(path, unreadable(cause)))?;
+        let (mut ids, mut text, mut entries) = (String::new(), String::new(), Vec::new());
+        let read = formats::read_statements(file, side, options, |statement, line| {
             let id = if line.id.is_empty() { line.row.to_string() } else { line.id };
-            let [id, texts @ ..] =
-                [id, line.counterparty, line.reference, line.description].map(|field| {
-                    text.push_str(&field);
-                    text.len() - field.len()..text.len()
-                });
+            let id = append(&mut ids, &id);
+            let texts = [&line.counterparty, &line.reference, &line.description];
+            let texts = texts.map(|field| append(&mut text, field));
             let currency = line.currency.or(statement.currency);
             entries.push(Entry {
                 row: line.row,
@@ -57,9 +51,8 @@ impl<'a> Book<'a> {
             });
             Ok(())
         });
-        let mut report = read.map_err(|error| in_file(path, error))?.report;
-        report.warnings.extend(notes.into_iter().flatten());
-        let mut book = Self { path, text, entries, warnings: warnings(path, report) };
+        let report = read.map_err(|error| in_file(path, error))?.report;
+        let mut book = Self { path, ids, text, entries, warnings: warnings(path, report) };
         book.order_by_id();
         Ok(book)
     }
@@ -85,28 +78,35 @@ impl<'a> Book<'a> {
                 description,
             });
         }
-        let ids = self.entries.iter().map(|entry| text(&entry.id)).collect();
+        let ids = self.entries.iter().map(|entry| &self.ids[entry.id.clone()]).collect();
         Ok(Lines { lines, ids, unmatched: Vec::new() })
     }
 
     /// Lines that share an id are told apart as `X`, `X#2` and so on.
     fn order_by_id(&mut self) {
-        let text = &self.text;
+        let (ids, text) = (&self.ids, &self.text);
+        let id = |entry: &Entry| &ids[entry.id.clone()];
         self.entries.par_sort_by(|a, b| {
-            let key = |entry: &Entry| (entry.id.len(), &text.as_bytes()[entry.id.clone()]);
-            let content = |entry: &Entry| (entry.date, entry.amount);
+            let key = |entry: &Entry| (entry.id.len(), id(entry));
+            let content = |entry: &Entry| {
+                (entry.date, entry.amount, entry.texts.clone().map(|span| &text[span]))
+            };
             key(a).cmp(&key(b)).then_with(|| content(a).cmp(&content(b)))
         });
-        let (first_new, mut new_ids) = (text.len(), String::new());
-        for same in self.entries.chunk_by_mut(|a, b| text[a.id.clone()] == text[b.id.clone()]) {
+        let mut new_ids = String::new();
+        for same in self.entries.chunk_by_mut(|a, b| id(a) == id(b)) {
             for (entry, count) in same.iter_mut().zip(1..).skip(1) {
-                let start = first_new + new_ids.len();
-                _ = write!(new_ids, "{}#{count}", &text[entry.id.clone()]);
-                entry.id = start..first_new + new_ids.len();
+                let span = append(&mut new_ids, &format!("{}#{count}", id(entry)));
+                entry.id = ids.len() + span.start..ids.len() + span.end;
             }
         }
-        self.text.push_str(&new_ids);
+        self.ids.push_str(&new_ids);
     }
+}
+
+fn append(buffer: &mut String, text: &str) -> Span {
+    buffer.push_str(text);
+    buffer.len() - text.len()..buffer.len()
 }
 
 fn in_file(path: &Path, mut error: Error) -> Error {

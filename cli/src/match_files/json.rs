@@ -1,33 +1,21 @@
 //! Every match as JSON, one to a line.
 
-use std::io::{self, Write};
+use std::{
+    collections::hash_map::Entry,
+    io::{self, Write},
+};
 
 use domain::Currency;
-use matcher::{Confidence, DifferenceKind, Evidence, Group, Kind, Match};
+use matcher::{Confidence, Difference, DifferenceKind, Evidence, Group, Match, PartPayment};
 use rayon::prelude::*;
-use serde::{Serialize, Serializer};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
 
-use super::Outcome;
+use super::{Lines, Outcome};
 
 const MATCHES_IN_A_PIECE: usize = 2_000;
 const PIECES_AT_ONCE: usize = 16;
-
-#[derive(Serialize)]
-struct Shown<'a> {
-    bank: Vec<&'a str>,
-    ledger: Vec<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    confidence: Option<Confidence>,
-    kind: Kind,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    difference: Option<ShownDifference>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    part_payment: Option<ShownPart<'a>>,
-    #[serde(serialize_with = "in_words")]
-    evidence: &'a [Evidence],
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    alternatives: Vec<Self>,
-}
+const USUAL_MATCH_BYTES: usize = 256;
 
 #[derive(Serialize)]
 struct ShownDifference {
@@ -58,47 +46,79 @@ pub fn write(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn rendered(outcome: &Outcome, matches: &[Match]) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    let bytes = Vec::with_capacity(matches.len() * USUAL_MATCH_BYTES);
+    let mut piece = Piece { outcome, bytes, sentences: FxHashMap::default() };
     for Match { group, confidence, alternatives } in matches {
-        let alternatives = alternatives.iter().map(|rival| shown(outcome, rival)).collect();
-        let found = Shown { confidence: Some(*confidence), alternatives, ..shown(outcome, group) };
-        bytes.extend_from_slice(b",\n");
-        serde_json::to_writer(&mut bytes, &found)?;
-    }
-    Ok(bytes)
-}
-
-fn shown<'a>(outcome: &'a Outcome, group: &'a Group) -> Shown<'a> {
-    let difference = group.difference.map(|difference| ShownDifference {
-        kind: difference.kind,
-        amount: difference.amount.decimal().to_string(),
-        currency: outcome.knows_currency.then_some(difference.amount.currency),
-    });
-    let part_payment = group.part_payment.map(|part| {
-        let book = if part.side == matcher::Side::Bank { &outcome.bank } else { &outcome.ledger };
-        let allocated = part.allocated.decimal().to_string();
-        ShownPart { side: part.side, line: book.ids[part.line], allocated }
-    });
-    Shown {
-        bank: outcome.bank.ids_of(&group.members.bank),
-        ledger: outcome.ledger.ids_of(&group.members.ledger),
-        confidence: None,
-        kind: group.kind,
-        difference,
-        part_payment,
-        evidence: &group.evidence,
-        alternatives: Vec::new(),
-    }
-}
-
-fn in_words<S: Serializer>(evidence: &[Evidence], out: S) -> Result<S::Ok, S::Error> {
-    struct Words<'a>(&'a Evidence);
-
-    impl Serialize for Words<'_> {
-        fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-            out.collect_str(self.0)
+        piece.bytes.extend(b",\n");
+        piece.open_group(group, Some(*confidence))?;
+        if !alternatives.is_empty() {
+            piece.list(r#","alternatives":"#, alternatives, |piece, rival| {
+                piece.open_group(rival, None)?;
+                piece.bytes.write_all(b"}")
+            })?;
         }
+        piece.bytes.push(b'}');
+    }
+    Ok(piece.bytes)
+}
+
+struct Piece<'a> {
+    outcome: &'a Outcome<'a>,
+    bytes: Vec<u8>,
+    /// Most of the output is the same few sentences, so each is put into JSON once.
+    sentences: FxHashMap<Evidence, Vec<u8>>,
+}
+
+impl Piece<'_> {
+    /// Writes all but the closing brace.
+    fn open_group(&mut self, group: &Group, confidence: Option<Confidence>) -> io::Result<()> {
+        let Outcome { bank, ledger, knows_currency, .. } = self.outcome;
+        self.ids(r#"{"bank":"#, bank, &group.members.bank)?;
+        self.ids(r#","ledger":"#, ledger, &group.members.ledger)?;
+        if let Some(confidence) = confidence {
+            self.value(r#","confidence":"#, confidence)?;
+        }
+        self.value(r#","kind":"#, group.kind)?;
+        if let Some(Difference { kind, amount }) = group.difference {
+            let currency = knows_currency.then_some(amount.currency);
+            let amount = amount.decimal().to_string();
+            self.value(r#","difference":"#, ShownDifference { kind, amount, currency })?;
+        }
+        if let Some(PartPayment { side, line, allocated }) = group.part_payment {
+            let line = if side == matcher::Side::Bank { bank } else { ledger }.ids[line];
+            let allocated = allocated.decimal().to_string();
+            self.value(r#","part_payment":"#, ShownPart { side, line, allocated })?;
+        }
+        self.list(r#","evidence":"#, &group.evidence, |piece, evidence| {
+            let sentence = match piece.sentences.entry(*evidence) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(serde_json::to_vec(&evidence.to_string())?),
+            };
+            piece.bytes.write_all(sentence)
+        })
     }
 
-    out.collect_seq(evidence.iter().map(Words))
+    fn ids(&mut self, label: &str, book: &Lines, positions: &[usize]) -> io::Result<()> {
+        self.list(label, positions, |piece, &at| piece.value("", book.ids[at]))
+    }
+
+    fn value(&mut self, label: &str, value: impl Serialize) -> io::Result<()> {
+        self.bytes.extend(label.as_bytes());
+        Ok(serde_json::to_writer(&mut self.bytes, &value)?)
+    }
+
+    fn list<T>(
+        &mut self,
+        label: &str,
+        items: &[T],
+        write: impl Fn(&mut Self, &T) -> io::Result<()>,
+    ) -> io::Result<()> {
+        self.bytes.extend(label.as_bytes());
+        self.bytes.push(b'[');
+        for (at, item) in items.iter().enumerate() {
+            self.bytes.extend((at > 0).then_some(b','));
+            write(self, item)?;
+        }
+        self.bytes.write_all(b"]")
+    }
 }

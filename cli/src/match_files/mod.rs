@@ -2,11 +2,11 @@
 
 mod book;
 mod json;
-mod spare_columns;
 mod table;
 
 use std::{
     io::{self, BufWriter, ErrorKind, Write},
+    mem::ManuallyDrop,
     path::PathBuf,
 };
 
@@ -60,16 +60,17 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let currency = named.unwrap_or(Currency::USD);
     let (bank, ledger) = rayon::join(|| bank.lines(currency), || ledger.lines(currency));
     let (mut bank, mut ledger) = (bank?, ledger?);
-    let matches = Matcher::new(&bank.lines, &ledger.lines, &Settings::default()).matches();
+    let settings = Settings::default();
+    // The process is about to end, and to free a million things one by one is slow.
+    let matches = ManuallyDrop::new(Matcher::new(&bank.lines, &ledger.lines, &settings)).matches();
     bank.note_matched(matches.iter().flat_map(|found| &found.group.members.bank));
     ledger.note_matched(matches.iter().flat_map(|found| &found.group.members.ledger));
 
-    let outcome = Outcome { bank, ledger, matches, knows_currency: named.is_some() };
+    let outcome =
+        ManuallyDrop::new(Outcome { bank, ledger, matches, knows_currency: named.is_some() });
     let mut out = BufWriter::new(io::stdout().lock());
     let write = if args.json { json::write } else { table::write };
     let written = write(&outcome, &mut out).and_then(|()| out.flush());
-    // The process is about to end, and to free a million matches one by one is slow.
-    std::mem::forget(outcome);
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use crate::{books::Id, lists::Lists, weigh::Proposal};
+use crate::{books::Id, lists::Lists, propose::Open, weigh::Proposal};
 
 /// A rival that would cost more than this is not worth showing.
 const CLOSE_BITS: f32 = 9.0;
@@ -18,18 +18,25 @@ pub struct Choice {
     pub group: Proposal,
     /// Each with the evidence that the books as a whole would lose if it were right. Closest first.
     pub rivals: Vec<(f32, Proposal)>,
+    /// So many lines were open that the searches were narrow.
+    pub is_among_vast: bool,
 }
 
 /// Takes the best first, then makes every exchange that raises the total.
-pub fn choose(lines: usize, proposals: &[Proposal]) -> Vec<Choice> {
-    let mut board = Board::new(lines, proposals);
-    let mut close = board.close_rivals();
-    for _ in 0..MOST_SWEEPS {
-        let gains = close.iter().filter(|(_, loss)| is_gain(*loss));
-        if gains.filter(|(rival, _)| board.exchange_if_better(*rival)).count() == 0 {
-            break;
+pub fn choose(open: &Open, proposals: &[Proposal]) -> Vec<Choice> {
+    let is_among_vast = open.is_vast();
+    let mut board = Board::new(open.scales.books.len(), proposals);
+    let all = || (0..proposals.len() as u32).into_par_iter();
+    let mut close = board.close_rivals(all());
+    if board.take_gains(&close) {
+        for _ in 1..MOST_SWEEPS {
+            // An exchange seldom turns a distant rival into a gain.
+            close = board.close_rivals(close.par_iter().map(|&(rival, _)| rival));
+            if !board.take_gains(&close) {
+                break;
+            }
         }
-        close = board.close_rivals();
+        close = board.close_rivals(all());
     }
 
     close.par_sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -37,11 +44,11 @@ pub fn choose(lines: usize, proposals: &[Proposal]) -> Vec<Choice> {
         board.holders_of(rival).into_iter().map(move |holder| (holder, (rival, loss)))
     });
     let threats = Lists::gather(proposals.len(), threats);
-    let chosen = (0..proposals.len() as u32).into_par_iter().filter(|&at| board.is_chosen(at));
+    let chosen = all().filter(|&at| board.is_chosen(at));
     let choice = |at: u32| {
         let rivals = threats.of(at).iter().take(MOST_RIVALS);
         let rivals = rivals.map(|&(rival, loss)| (loss, proposals[rival as usize].clone()));
-        Choice { group: proposals[at as usize].clone(), rivals: rivals.collect() }
+        Choice { group: proposals[at as usize].clone(), rivals: rivals.collect(), is_among_vast }
     };
     chosen.map(choice).collect()
 }
@@ -103,10 +110,15 @@ impl<'a> Board<'a> {
         holders
     }
 
-    fn close_rivals(&self) -> Vec<(u32, f32)> {
-        let rivals =
-            (0..self.proposals.len() as u32).into_par_iter().filter(|&at| !self.is_chosen(at));
-        rivals
+    /// Makes the exchanges that still gain, and says whether there were any.
+    fn take_gains(&mut self, close: &[(u32, f32)]) -> bool {
+        let gains = close.iter().filter(|(_, loss)| is_gain(*loss));
+        gains.filter(|(rival, _)| self.exchange_if_better(*rival)).count() > 0
+    }
+
+    fn close_rivals(&self, among: impl ParallelIterator<Item = u32>) -> Vec<(u32, f32)> {
+        among
+            .filter(|&at| !self.is_chosen(at))
             .map(|at| (at, self.exchange(at).loss))
             .filter(|&(_, loss)| loss < CLOSE_BITS)
             .collect()

@@ -3,6 +3,7 @@
 use crate::{
     DifferenceKind,
     choose::Choice,
+    propose::Depth,
     weigh::{NameLevel, ReferenceLevel},
 };
 
@@ -36,6 +37,8 @@ impl Choice {
                 || weighing.amount.difference.is_some());
         let is_explained = match weighing.amount.difference {
             Some(DifferenceKind::PartPayment) => false,
+            // Among so many lines, the true group may not have been looked for.
+            Some(_) if self.is_among_vast && weighing.amount.is_loose() => is_identified,
             // Many amounts are within a few percent of each other.
             Some(_) => is_identified || weighing.score >= CERTAIN_BITS + 2.0,
             None => true,
@@ -47,9 +50,11 @@ impl Choice {
             && !is_bare
     }
 
-    pub fn can_settle_early(&self) -> bool {
+    pub fn can_settle_early(&self, depth: Depth) -> bool {
         let weighing = &self.group.weighing;
         self.is_certain()
+            // The difference may be a line that only a search will find.
+            && (depth >= Depth::Groups || !weighing.amount.is_loose())
             && weighing.score >= EARLY_BITS
             && weighing.is_supported()
             && weighing.reference.level != ReferenceLevel::Differs

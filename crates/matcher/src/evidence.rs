@@ -37,7 +37,7 @@ domain::text_enum! {
 
 /// One reason for or against a group. It never holds text from a line, so it is safe to show to a
 /// model that may not read outside text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Evidence {
     SameAmount {

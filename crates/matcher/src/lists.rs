@@ -31,6 +31,26 @@ impl<T: Copy + Default> Lists<T> {
     }
 }
 
+impl<T, List: Iterator<Item = T>> FromIterator<List> for Lists<T> {
+    fn from_iter<I: IntoIterator<Item = List>>(lists: I) -> Self {
+        let (mut starts, mut items) = (vec![0], Vec::new());
+        for list in lists {
+            items.extend(list);
+            starts.push(items.len() as u32);
+        }
+        Self { starts, items }
+    }
+}
+
+/// An unstable sort on two cores. With a number for a key, the standard library's sort takes
+/// about half the work of rayon's.
+pub fn sort_by_number<T: Send>(items: &mut [T], key: impl Fn(&T) -> u128 + Sync) {
+    if !items.is_empty() {
+        let (low, _, high) = items.select_nth_unstable_by_key(items.len() / 2, &key);
+        rayon::join(|| low.sort_unstable_by_key(&key), || high.sort_unstable_by_key(&key));
+    }
+}
+
 /// Up to `reach` items on each side of position `at`.
 pub fn around<T>(items: &[T], at: usize, reach: usize) -> &[T] {
     let at = at.min(items.len());

@@ -28,21 +28,21 @@ pub fn reconcile(
     let mut habits = Habits::learn(books, &examples);
 
     let mut settled: Vec<Choice> = Vec::new();
-    let round = |habits: &Habits, is_open: &[bool], depth| {
-        let open = Open::new(Scales { books, habits, settings, rejected }, is_open);
-        choose(books.len(), &proposals(&open, depth))
-    };
     // Vast books settle what references vouch for before any search, and stop a round sooner.
-    let (mut depth, mut still_open) = (Depth::Pairs, books.len());
+    let mut depth = if books.len() > VAST { Depth::Identified } else { Depth::Pairs };
+    let (mut still_open, mut proposed) = (books.len(), Vec::new());
     loop {
-        let mut doubtful = round(&habits, &is_open, depth);
+        let open = Open::new(Scales { books, habits: &habits, settings, rejected }, &is_open);
+        proposed = proposals(&open, depth, proposed);
+        let mut doubtful = choose(&open, &proposed);
         let first_new = settled.len();
-        settled.extend(doubtful.extract_if(.., |choice| choice.can_settle_early()));
+        settled.extend(doubtful.extract_if(.., |choice| choice.can_settle_early(depth)));
         for &id in settled[first_new..].iter().flat_map(|choice| &choice.group.ids) {
             is_open[id as usize] = false;
             still_open -= 1;
         }
         let next = match (depth, still_open > VAST) {
+            (Depth::Identified, _) => Depth::Pairs,
             (Depth::Pairs, true) => Depth::Quoted,
             (Depth::Pairs | Depth::Quoted, _) => Depth::Groups,
             (Depth::Groups, false) => Depth::Everything,
@@ -51,7 +51,7 @@ pub fn reconcile(
                 return (settled, habits);
             }
         };
-        if next != Depth::Quoted {
+        if next >= Depth::Groups {
             habits = learn(books, &settled, &doubtful);
         }
         depth = next;

@@ -1,12 +1,11 @@
 //! Marks: the numbers and codes that more than one line carries.
 
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use super::{Id, Rows, rarity_bits};
 use crate::{
     Side,
-    lists::Lists,
+    lists::{Lists, sort_by_number},
     text::codes::{Code, find_codes},
 };
 
@@ -14,11 +13,14 @@ pub type Mark = u32;
 
 /// An invoice's number may also be on its void, its reissue or its instalments.
 const MOST_HOLDERS_OF_AN_IDENTIFIER: usize = 5;
+const MOST_HOLDERS_SEARCHED: u32 = 250;
 
 pub struct Marks {
     holders: Lists<Id>,
     on_line: Lists<Mark>,
     worth: Vec<Worth>,
+    /// How many marks identify. They come first.
+    identifiers: Mark,
 }
 
 #[derive(Clone, Copy)]
@@ -33,31 +35,18 @@ pub struct Worth {
 
 impl Marks {
     pub fn find(rows: &Rows) -> Self {
-        let mut sightings = Vec::new();
-        for side in Side::BOTH {
-            let lines = rows.lines(side).par_iter().zip(rows.ids_by_position(side));
-            sightings.par_extend(lines.flat_map_iter(|(line, id)| {
-                let mut codes = SmallVec::<[Code; 8]>::new();
-                for field in [line.counterparty, line.reference, line.description] {
-                    find_codes(field, |code| codes.push(code));
-                }
-                codes.sort_unstable();
-                codes.dedup();
-                codes.into_iter().map(move |code| (code, id))
-            }));
-        }
-        sightings.par_sort_unstable();
-
-        let shared = || sightings.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
-        let worth: Vec<_> = shared().map(|same| Worth::of(same, rows)).collect();
-        let entries =
-            shared().zip(0..).flat_map(|(same, mark)| same.iter().map(move |s| (mark, s.1)));
-        let entries: Vec<(Mark, Id)> = entries.collect();
-        Self {
-            holders: Lists::gather(worth.len(), entries.iter().copied()),
-            on_line: Lists::gather(rows.len(), entries.iter().map(|&(mark, id)| (id, mark))),
-            worth,
-        }
+        let sightings = sightings(rows);
+        let shared = sightings.par_chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
+        let mut shared: Vec<_> =
+            shared.map(|same| (same[0].1, Worth::of(same, rows), same)).collect();
+        // Numbered in the order of the lines, so that a pass over those reads memory in order.
+        shared.par_sort_by_key(|&(first_holder, worth, _)| (!worth.identifies, first_holder));
+        let worth: Vec<_> = shared.iter().map(|&(_, worth, _)| worth).collect();
+        let identifiers = worth.partition_point(|worth| worth.identifies) as Mark;
+        let holders: Lists<Id> = shared.iter().map(|(.., same)| same.iter().map(|s| s.1)).collect();
+        let held =
+            (0..holders.keys()).flat_map(|mark| holders.of(mark).iter().map(move |&id| (id, mark)));
+        Self { on_line: Lists::gather(rows.len(), held), holders, worth, identifiers }
     }
 
     pub fn count(&self) -> Mark {
@@ -85,19 +74,48 @@ impl Marks {
         self.on(id).iter().copied().filter(|&mark| self.worth(mark).bits >= 3.0)
     }
 
+    /// Those telling marks by which a line's partner is worth looking for.
+    pub fn rare(&self, id: Id) -> impl Iterator<Item = Mark> {
+        self.telling(id).filter(|&mark| self.worth(mark).holders <= MOST_HOLDERS_SEARCHED)
+    }
+
     pub fn worth(&self, mark: Mark) -> Worth {
         self.worth[mark as usize]
     }
 
     pub fn identifiers(&self, id: Id) -> impl Iterator<Item = Mark> {
-        self.on(id).iter().copied().filter(|&mark| self.worth(mark).identifies)
+        self.on(id).iter().copied().take_while(|&mark| self.identifies(mark))
+    }
+
+    pub fn identifies(&self, mark: Mark) -> bool {
+        mark < self.identifiers
     }
 
     pub fn best_shared(&self, one: Id, other: Id) -> Option<Worth> {
         let theirs = self.on(other);
         let shared = self.on(one).iter().filter(|mark| theirs.binary_search(mark).is_ok());
-        shared.map(|&mark| self.worth(mark)).max_by(|a, b| a.bits.total_cmp(&b.bits))
+        // The last of equals wins, and that should be an identifier.
+        shared.rev().map(|&mark| self.worth(mark)).max_by(|a, b| a.bits.total_cmp(&b.bits))
     }
+}
+
+/// Each code with each line that has it, sorted.
+fn sightings(rows: &Rows) -> Vec<(Code, Id)> {
+    let of_side = |side| {
+        let lines = rows.lines(side).par_iter().zip(rows.ids_by_position(side));
+        lines.fold(Vec::new, |mut found, (line, id)| {
+            for field in [line.counterparty, line.reference, line.description] {
+                find_codes(field, |code| found.push((code, id)));
+            }
+            found
+        })
+    };
+    let pieces: Vec<_> = of_side(Side::Bank).chain(of_side(Side::Ledger)).collect();
+    let mut sightings = pieces.concat();
+    drop(pieces);
+    sort_by_number(&mut sightings, |&(code, id)| u128::from(code.0) << 32 | u128::from(id));
+    sightings.dedup();
+    sightings
 }
 
 impl Worth {

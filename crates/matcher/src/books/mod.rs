@@ -29,14 +29,15 @@ pub type Ids = SmallVec<[Id; 4]>;
 #[derive(Clone, Copy)]
 pub struct Row {
     pub minor: i64,
-    pub currency: [u8; 4],
+    /// Its letters, as a number that sorts as they do.
+    pub currency: u32,
     pub day: i32,
     /// Where the caller has this line.
     pub position: u32,
 }
 
 impl Row {
-    pub fn amount(&self) -> (i64, [u8; 4]) {
+    pub fn amount(&self) -> (i64, u32) {
         (self.minor, self.currency)
     }
 }
@@ -133,15 +134,16 @@ pub fn rarity_bits(holders: u32, lines: usize) -> f32 {
 
 fn in_fixed_order(lines: &[Line]) -> Vec<Row> {
     let keyed = lines.par_iter().enumerate().map(|(position, line)| {
-        let mut currency = [0; 4];
-        currency[..3].copy_from_slice(line.amount.currency.as_str().as_bytes());
+        let letters = line.amount.currency.as_str().bytes();
+        let currency = letters.fold(0, |code, letter| code << 8 | u32::from(letter));
         let day = line.date.num_days_from_ce();
         let row = Row { minor: line.amount.minor, currency, day, position: position as u32 };
         (row, fingerprint((line.counterparty, line.reference, line.description)))
     });
     let mut rows: Vec<_> = keyed.collect();
-    rows.par_sort_unstable_by_key(|(row, text)| {
-        (row.minor, u32::from_be_bytes(row.currency), row.day, *text, row.position)
-    });
+    rows.sort_unstable_by_key(|(row, _)| row.minor);
+    for equal in rows.chunk_by_mut(|a, b| a.0.minor == b.0.minor) {
+        equal.sort_unstable_by_key(|(row, text)| (row.currency, row.day, *text, row.position));
+    }
     rows.into_iter().map(|(row, _)| row).collect()
 }

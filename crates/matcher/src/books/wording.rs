@@ -37,15 +37,17 @@ impl Wordings {
             fingerprint(key.as_str())
         });
         let prints: Vec<u64> = prints.collect();
+        let in_order =
+            rows.ids(side).into_par_iter().map(|id| prints[rows.row(id).position as usize]);
+        let prints: Vec<u64> = in_order.collect();
         let mut known = FxHashMap::from_iter([(fingerprint(""), NO_WORDS)]);
         let (mut firsts, mut lines) = (Vec::new(), vec![0]);
-        let of_line = rows.ids(side).map(|id| {
-            let wording =
-                *known.entry(prints[rows.row(id).position as usize]).or_insert_with(|| {
-                    firsts.push(id);
-                    lines.push(0);
-                    firsts.len() as u32
-                });
+        let of_line = rows.ids(side).zip(prints).map(|(id, print)| {
+            let wording = *known.entry(print).or_insert_with(|| {
+                firsts.push(id);
+                lines.push(0);
+                firsts.len() as u32
+            });
             lines[wording as usize] += 1;
             wording
         });

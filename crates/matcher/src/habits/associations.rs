@@ -107,6 +107,6 @@ impl Tally {
 fn traits(books: &Books, bank: Id) -> impl Iterator<Item = Trait> {
     let wording = Some(books.names.wording(bank)).filter(|&wording| wording != NO_WORDS);
     let words = books.names.words(bank).iter().map(|&word| Trait::Word(word));
-    let marks = books.marks.on(bank).iter().filter(|&&mark| !books.marks.worth(mark).identifies);
+    let marks = books.marks.on(bank).iter().filter(|&&mark| !books.marks.identifies(mark));
     words.chain(wording.map(Trait::Wording)).chain(marks.map(|&mark| Trait::Mark(mark)))
 }

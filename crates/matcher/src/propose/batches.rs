@@ -17,7 +17,7 @@ const REACH: usize = 2;
 const SEARCH_BITS: f32 = 1.0;
 
 struct Batch {
-    total: (i64, [u8; 4]),
+    total: (i64, u32),
     ids: Ids,
 }
 
@@ -70,7 +70,7 @@ fn batches(open: &Open, side: Side) -> Vec<Batch> {
         ])
     });
     let mut bonds: Vec<_> = bonds.collect();
-    bonds.par_sort_unstable();
+    bonds.sort_unstable_by_key(|&(bond, id)| u128::from(bond) << 32 | u128::from(id));
 
     let mut batches = Vec::new();
     for bound in bonds.chunk_by(|a, b| a.0 == b.0).filter(|bound| bound.len() > 1) {

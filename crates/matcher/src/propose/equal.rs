@@ -22,6 +22,9 @@ type Candidates = SmallVec<[Id; 24]>;
 pub fn pairs(open: &Open) -> Vec<Proposal> {
     let of_amount = |bank: &[Id]| {
         let ledger = open.with_amount(Side::Ledger, open.row(bank[0]).amount());
+        if ledger.is_empty() {
+            return Vec::new();
+        }
         let mut crowd = (ledger.len() > FEW).then(|| Crowd::new(open, ledger));
         let mut found = Vec::new();
         for &line in bank {
@@ -41,6 +44,18 @@ pub fn pairs(open: &Open) -> Vec<Proposal> {
         found
     };
     open.by_amount(Side::Bank).flat_map_iter(of_amount).collect()
+}
+
+/// The pairs beyond doubt, but for those with a line that another may reverse.
+pub fn identified(open: &Open) -> Vec<Proposal> {
+    let books = open.scales.books;
+    let may_be_reversed = |&id: &Id| {
+        let holders = books.marks.on(id).iter().map(|&m| books.marks.holders_on(books.side(id), m));
+        let mut kin = holders.filter(|lines| (2..=REACH).contains(&lines.len())).flatten();
+        kin.any(|&other| books.total(&[id, other]) == 0)
+    };
+    let pairs = open.on(Side::Bank).par_iter().filter_map(|&bank| beyond_doubt(open, bank));
+    pairs.filter(|pair| !pair.ids.iter().any(may_be_reversed)).collect()
 }
 
 /// A line that alone has the bank line's identifier, and its amount and name too, has no rivals
@@ -96,8 +111,8 @@ impl<'a> Crowd<'a> {
         let (first, last) = (self.by_day[0], self.by_day[self.by_day.len() - 1]);
         let day = open.partner_day(bank);
         let mut found = Candidates::new();
-        for mark in books.marks.telling(bank) {
-            let holders = books.marks.holders(mark);
+        for mark in books.marks.rare(bank) {
+            let holders = books.marks.holders_on(Side::Ledger, mark);
             let same_amount = equal_run(holders, |id| id.cmp(id.clamp(&first, &last)));
             found.extend(
                 open.near_day(same_amount, day, REACH).iter().copied().filter(|&id| open.has(id)),

@@ -18,6 +18,8 @@ use crate::weigh::Proposal;
 /// How hard a round looks. Each one has fewer open lines to look among than the last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
+    /// Two lines that alone share an identifier, and their amount and name too.
+    Identified,
     /// Two lines of equal or opposite amount.
     Pairs,
     /// Also differences and groups that references vouch for.
@@ -28,19 +30,34 @@ pub enum Depth {
     Everything,
 }
 
-pub fn proposals(open: &Open, depth: Depth) -> Vec<Proposal> {
-    let mut found = equal::pairs(open);
-    found.extend(offsets::pairs(open, &found));
+/// `earlier` are the last round's proposals.
+pub fn proposals(open: &Open, depth: Depth, mut earlier: Vec<Proposal>) -> Vec<Proposal> {
+    let mut found = match depth {
+        Depth::Identified => return equal::identified(open),
+        // Nothing was learnt since those pairs were weighed.
+        Depth::Quoted => {
+            earlier.retain(|pair| pair.ids.iter().all(|&id| open.has(id)));
+            earlier
+        }
+        _ => {
+            let (mut pairs, mut offsets) =
+                rayon::join(|| equal::pairs(open), || offsets::pairs(open));
+            offsets::defer_to_partners(open, &mut offsets, &pairs);
+            pairs.extend(offsets);
+            pairs
+        }
+    };
     if depth >= Depth::Quoted {
-        let mut more = quoted::groups(open);
-        more.extend(near::quoted(open));
+        let (mut more, near) = rayon::join(|| quoted::groups(open), || near::quoted(open));
+        more.extend(near);
         if depth >= Depth::Groups {
             let parties = Parties::index(open);
             more.extend(near::of_one_party(open, &parties));
             more.extend(batches::groups(open, &parties));
             more.extend(subsets::groups(open, &parties, depth));
         }
-        more.retain(|group| !hides_a_pair(open, group));
+        let mut more: Vec<_> =
+            more.into_par_iter().filter(|group| !hides_a_pair(open, group)).collect();
         more.par_sort_by(|a, b| {
             a.ids.cmp(&b.ids).then(b.weighing.score.total_cmp(&a.weighing.score))
         });
@@ -57,5 +74,6 @@ fn hides_a_pair(open: &Open, group: &Proposal) -> bool {
     let books = open.scales.books;
     let signed = |id| i128::from(books.row(id).minor) * books.side(id).pick(1, -1);
     let mut pairs = group.ids.iter().flat_map(|&a| group.ids.iter().map(move |&b| (a, b)));
-    group.ids.len() <= LARGEST_CHECKED && pairs.any(|(a, b)| a < b && signed(a) + signed(b) == 0)
+    (3..=LARGEST_CHECKED).contains(&group.ids.len())
+        && pairs.any(|(a, b)| a < b && signed(a) + signed(b) == 0)
 }

@@ -10,11 +10,11 @@ const MOST_QUOTED: usize = 8;
 const REACH: usize = 3;
 
 pub fn quoted(open: &Open) -> Vec<Proposal> {
-    pairs(open, |bank| open.quoting(bank, MOST_QUOTED).collect())
+    pairs(open, open.on(Side::Bank), |bank| open.quoting(bank, MOST_QUOTED).collect())
 }
 
 pub fn of_one_party(open: &Open, parties: &Parties) -> Vec<Proposal> {
-    pairs(open, |bank| {
+    pairs(open, parties.in_turn(Side::Bank), |bank| {
         let mut candidates = Candidates::new();
         for party in open.scales.parties_of(bank) {
             let by_amount = parties.by_amount(Side::Ledger, party);
@@ -30,7 +30,11 @@ pub fn of_one_party(open: &Open, parties: &Parties) -> Vec<Proposal> {
 
 type Candidates = SmallVec<[Id; 24]>;
 
-fn pairs(open: &Open, candidates_for: impl Fn(Id) -> Candidates + Sync) -> Vec<Proposal> {
+fn pairs(
+    open: &Open,
+    bank: &[Id],
+    candidates_for: impl Fn(Id) -> Candidates + Sync,
+) -> Vec<Proposal> {
     let of_line = |&bank: &Id| {
         let mut candidates = candidates_for(bank);
         candidates.retain(|&mut ledger| open.row(ledger).minor != open.row(bank).minor);
@@ -38,7 +42,7 @@ fn pairs(open: &Open, candidates_for: impl Fn(Id) -> Candidates + Sync) -> Vec<P
         candidates.dedup();
         candidates.into_iter().filter_map(move |ledger| open.scales.propose_pair(bank, ledger))
     };
-    open.on(Side::Bank).par_iter().flat_map_iter(of_line).collect()
+    bank.par_iter().flat_map_iter(of_line).collect()
 }
 
 pub fn near_amount<'a>(open: &Open, by_amount: &'a [Id], minor: i64) -> &'a [Id] {

@@ -12,12 +12,11 @@ const MOST_BITS_OUT_OF_TURN: f32 = 3.0;
 /// When the other side shows both the payment and its reversal, each has its own partner there.
 const MIRRORED_BITS: f32 = 5.0;
 
-pub fn pairs(open: &Open, equal_pairs: &[Proposal]) -> Vec<Proposal> {
+pub fn pairs(open: &Open) -> Vec<Proposal> {
     let runs = open.by_amount(Side::Bank).chain(open.by_amount(Side::Ledger));
     let money_in = runs.filter(|run| open.row(run[0]).minor > 0);
     let mut found: Vec<_> = money_in.flat_map_iter(|run| cancelling(open, run)).collect();
     doubt_reissues(open, &mut found);
-    defer_to_partners(open, &mut found, equal_pairs);
     found.retain(|offset| offset.weighing.score > 0.0);
     found
 }
@@ -37,8 +36,10 @@ fn cancelling(open: &Open, money_in: &[Id]) -> Vec<Proposal> {
     for &line in money_in {
         let near = |by_day| open.near_day(by_day, books.day(line), REACH);
         candidates.clear();
-        for mark in books.marks.telling(line) {
-            let holders = equal_run(books.marks.holders(mark), |id| id.cmp(id.clamp(first, last)));
+        for mark in books.marks.rare(line) {
+            let holders = equal_run(books.marks.holders_on(books.side(line), mark), |id| {
+                id.cmp(id.clamp(first, last))
+            });
             candidates.extend(near(holders).iter().filter(|&&id| open.has(id)));
         }
         for party in open.scales.parties_of(line) {
@@ -79,7 +80,8 @@ fn doubt_reissues(open: &Open, offsets: &mut [Proposal]) {
     }
 }
 
-fn defer_to_partners(open: &Open, offsets: &mut [Proposal], equal_pairs: &[Proposal]) {
+/// Weakens each offset whose lines both have good partners on the other side.
+pub fn defer_to_partners(open: &Open, offsets: &mut [Proposal], equal_pairs: &[Proposal]) {
     let mut best = vec![0.0_f32; open.scales.books.len()];
     for pair in equal_pairs.iter().filter(|pair| pair.weighing.is_supported()) {
         pair.ids

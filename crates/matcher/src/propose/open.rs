@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use crate::{
     Side,
-    books::{Id, Row},
+    books::{Id, NO_WORDS, Row},
     lists::{Lists, around},
     weigh::Scales,
 };
@@ -16,12 +16,17 @@ pub struct Open<'a> {
     is_open: &'a [bool],
     /// Ascending, and so by side, amount and day.
     ids: Vec<Id>,
+    /// The amount of each, side by side for a quick search.
+    minors: Vec<i64>,
+    at_bank: usize,
 }
 
 impl<'a> Open<'a> {
     pub fn new(scales: Scales<'a>, is_open: &'a [bool]) -> Self {
-        let ids = (0..is_open.len() as Id).filter(|&id| is_open[id as usize]).collect();
-        Self { scales, is_open, ids }
+        let ids: Vec<_> = (0..is_open.len() as Id).filter(|&id| is_open[id as usize]).collect();
+        let minors = ids.iter().map(|&id| scales.books.row(id).minor).collect();
+        let at_bank = scales.books.split(&ids).0.len();
+        Self { scales, is_open, ids, minors, at_bank }
     }
 
     pub fn has(&self, id: Id) -> bool {
@@ -38,7 +43,7 @@ impl<'a> Open<'a> {
     }
 
     pub fn on(&self, side: Side) -> &[Id] {
-        let (bank, ledger) = self.scales.books.split(&self.ids);
+        let (bank, ledger) = self.ids.split_at(self.at_bank);
         side.pick(bank, ledger)
     }
 
@@ -52,8 +57,11 @@ impl<'a> Open<'a> {
     }
 
     /// By day.
-    pub fn with_amount(&self, side: Side, amount: (i64, [u8; 4])) -> &[Id] {
-        equal_run(self.on(side), |&id| self.row(id).amount().cmp(&amount))
+    pub fn with_amount(&self, side: Side, amount: (i64, u32)) -> &[Id] {
+        let (bank, ledger) = self.minors.split_at(self.at_bank);
+        let first = side.pick(bank, ledger).partition_point(|&minor| minor < amount.0);
+        let equal = leading(&self.on(side)[first..], |&id| self.row(id).minor == amount.0);
+        equal_run(equal, |&id| self.row(id).currency.cmp(&amount.1))
     }
 
     /// The day on which this line's partner would usually be.
@@ -84,18 +92,24 @@ impl<'a> Open<'a> {
 /// The items of a sorted list that compare as equal.
 pub fn equal_run<T>(items: &[T], compare: impl Fn(&T) -> std::cmp::Ordering) -> &[T] {
     let rest = &items[items.partition_point(|item| compare(item).is_lt())..];
-    // Most runs are short, so their end is looked for near their start.
-    let mut reach = 1;
-    while rest.get(reach).is_some_and(|item| compare(item).is_eq()) {
-        reach *= 2;
+    leading(rest, |item| compare(item).is_eq())
+}
+
+/// The items that fit, which all come first. Most runs are short, so their end is looked for near
+/// their start.
+fn leading<T>(items: &[T], fits: impl Fn(&T) -> bool) -> &[T] {
+    let mut reach = 0;
+    while items.get(reach).is_some_and(&fits) {
+        reach = 2 * reach + 1;
     }
-    &rest[..rest[..reach.min(rest.len())].partition_point(|item| compare(item).is_eq())]
+    &items[..items[..reach.min(items.len())].partition_point(fits)]
 }
 
 /// Each party's open lines on each side.
 pub struct Parties {
     by_amount: [Lists<Id>; 2],
     by_day: [Lists<Id>; 2],
+    in_turn: [Vec<Id>; 2],
 }
 
 impl Parties {
@@ -106,10 +120,24 @@ impl Parties {
             let mut entries: Vec<_> = open.on(side).par_iter().flat_map_iter(parties).collect();
             let by_amount = Lists::gather(count, entries.iter().copied());
             entries.par_sort_by_cached_key(|&(_, id)| open.row(id).day);
-            (by_amount, Lists::gather(count, entries.iter().copied()))
+            let first_party =
+                |&id: &Id| (open.scales.parties_of(id).next().unwrap_or(NO_WORDS), id);
+            let mut in_turn: Vec<_> = open.on(side).iter().map(first_party).collect();
+            in_turn.sort_unstable_by_key(|&(party, _)| party);
+            let in_turn = in_turn.into_iter().map(|(_, id)| id).collect();
+            (by_amount, Lists::gather(count, entries.iter().copied()), in_turn)
         };
         let (bank, ledger) = rayon::join(|| index(Side::Bank), || index(Side::Ledger));
-        Self { by_amount: [bank.0, ledger.0], by_day: [bank.1, ledger.1] }
+        Self {
+            by_amount: [bank.0, ledger.0],
+            by_day: [bank.1, ledger.1],
+            in_turn: [bank.2, ledger.2],
+        }
+    }
+
+    /// Every open line, a party at a time, so that what a search reads is still in the cache.
+    pub fn in_turn(&self, side: Side) -> &[Id] {
+        &self.in_turn[side as usize]
     }
 
     pub fn count(&self) -> u32 {

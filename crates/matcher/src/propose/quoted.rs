@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::Open;
 use crate::{
+    Side,
     books::{Id, Ids},
     weigh::Proposal,
 };
@@ -25,8 +26,13 @@ pub fn groups(open: &Open) -> Vec<Proposal> {
             ids.dedup();
             ids
         });
-    let found = sharing_a_mark.chain(quoted_by_one_line).chain(chains(open));
-    found.filter(|ids| ids.len() > 2).filter_map(|ids| open.scales.propose(ids, 0.0)).collect()
+    // Several marks and lines lead to one group, which is weighed once.
+    let found = sharing_a_mark.chain(quoted_by_one_line).filter(|ids| ids.len() > 2);
+    let (mut found, chains): (Vec<_>, _) = rayon::join(|| found.collect(), || chains(open));
+    found.extend(chains);
+    found.par_sort_unstable();
+    found.dedup();
+    found.into_par_iter().filter_map(|ids| open.scales.propose(ids, 0.0)).collect()
 }
 
 /// Lines that lead to each other through identifiers, as when two payments share three invoices.
@@ -35,7 +41,7 @@ fn chains(open: &Open) -> Vec<Ids> {
     let mut is_seen = vec![false; open.scales.books.len()];
     let mut is_new = |id: Id| open.has(id) && !std::mem::replace(&mut is_seen[id as usize], true);
     let mut found = Vec::new();
-    for &start in open.all() {
+    for &start in open.on(Side::Bank) {
         let mut chain = Ids::from_iter(Some(start).filter(|&id| is_new(id)));
         let mut next = 0;
         while let Some(&id) = chain.get(next) {
@@ -44,6 +50,7 @@ fn chains(open: &Open) -> Vec<Ids> {
             next += 1;
         }
         if (4..=LONGEST_CHAIN).contains(&chain.len()) {
+            chain.sort_unstable();
             found.push(chain);
         }
     }

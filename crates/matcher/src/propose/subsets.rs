@@ -29,10 +29,15 @@ pub fn groups(open: &Open, parties: &Parties, depth: Depth) -> Vec<Proposal> {
     let books = open.scales.books;
     let is_wide = open.all().len() <= MOST_LINES_SEARCHED_WIDELY;
     let pool_size = if is_wide { WIDE_POOL } else { NARROW_POOL };
-    let for_one_line = open.all().par_iter().flat_map_iter(|line| {
+    let lines = parties.in_turn(Side::Bank).par_iter().chain(parties.in_turn(Side::Ledger));
+    let for_one_line = lines.flat_map_iter(|line| {
         let across = books.side(*line).other();
         let lists = open.scales.parties_of(*line).map(|party| parties.by_day(across, party));
-        Search::new(open, std::slice::from_ref(line), lists.collect()).run(pool_size, 0.0)
+        let lists: SmallVec<[_; 2]> = lists.filter(|list| !list.is_empty()).collect();
+        if open.is_vast() && lists.iter().map(|list| list.len()).sum::<usize>() < 2 {
+            return Vec::new();
+        }
+        Search::new(open, std::slice::from_ref(line), lists).run(pool_size, 0.0)
     });
     let mut found: Vec<_> = for_one_line.collect();
     if depth == Depth::Everything {

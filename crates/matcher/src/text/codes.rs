@@ -2,9 +2,12 @@
 
 use super::head;
 
+/// So many digits in a row need no letters to tell them from others.
+const TELLING_DIGITS: usize = 4;
+
 /// A hash of a number or code, with its length in the lowest bits.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Code(u64);
+pub struct Code(pub u64);
 
 impl Code {
     pub fn len(self) -> u32 {
@@ -15,36 +18,35 @@ impl Code {
 /// `INV-2026/0041` holds 2026, 0041 and 20260041, and `K7-X2Q` holds K7X2Q.
 pub fn find_codes(field: &str, mut found: impl FnMut(Code)) {
     let text = head(field).as_bytes();
-    if !text.iter().any(u8::is_ascii_digit) {
-        return;
-    }
     // Digits in one run, joined across punctuation, and joined across single spaces too.
     let mut numbers = [Number::default(); 3];
-    for (at, &byte) in text.iter().chain(b"\n").enumerate() {
-        if byte.is_ascii_digit() {
-            numbers.iter_mut().for_each(|number| number.push(byte));
-        } else if numbers[0].written > 0 {
-            let goes_on = text.get(at + 1).is_some_and(u8::is_ascii_digit);
-            let ended = match byte {
-                _ if goes_on && is_joiner(byte) => 1,
-                b' ' if goes_on => 2,
-                _ => 3,
-            };
-            let mut shorter = 0;
-            for number in numbers[..ended].iter_mut().map(std::mem::take) {
-                if number.written > shorter.max(2) && number.significant > 0 {
-                    found(number.code());
-                }
-                shorter = number.written;
-            }
+    let (mut end, mut token_end) = (0, 0);
+    while let Some(skipped) = text[end..].iter().position(u8::is_ascii_digit) {
+        let start = end + skipped;
+        end = start;
+        while let Some(&digit @ b'0'..=b'9') = text.get(end) {
+            numbers.iter_mut().for_each(|number| number.push(digit));
+            end += 1;
         }
-    }
-    let tokens = text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'-');
-    for token in tokens.filter(|token| is_mixed(token)) {
-        let mut code = Number::default();
-        let characters = token.iter().filter(|&&byte| byte != b'-');
-        characters.for_each(|byte| code.push(byte.to_ascii_uppercase()));
-        found(code.code());
+        let ended = match text[end..] {
+            [byte, b'0'..=b'9', ..] if is_joiner(byte) => 1,
+            [b' ', b'0'..=b'9', ..] => 2,
+            _ => 3,
+        };
+        let mut shorter = 0;
+        for number in numbers[..ended].iter_mut().map(std::mem::take) {
+            if number.written > shorter.max(2) && number.significant > 0 {
+                found(number.code());
+            }
+            shorter = number.written;
+        }
+        let has_letter_next = text.get(end).is_some_and(u8::is_ascii_alphabetic);
+        if start >= token_end && (end - start < TELLING_DIGITS || has_letter_next) {
+            let in_token = |byte: &&u8| byte.is_ascii_alphanumeric() || **byte == b'-';
+            let before = text[..start].iter().rev().take_while(in_token).count();
+            token_end = end + text[end..].iter().take_while(in_token).count();
+            mixed_code(&text[start - before..token_end]).into_iter().for_each(&mut found);
+        }
     }
 }
 
@@ -52,12 +54,18 @@ pub fn is_joiner(byte: u8) -> bool {
     matches!(byte, b'-' | b'/' | b'.' | b'_')
 }
 
-/// Letters and digits, where the digits alone would say too little.
-fn is_mixed(token: &[u8]) -> bool {
-    token.len() >= 4
-        && token.iter().any(u8::is_ascii_digit)
-        && token.iter().any(u8::is_ascii_alphabetic)
-        && !token.windows(4).any(|run| run.iter().all(u8::is_ascii_digit))
+/// Letters and digits, where the digits alone would say too little or letters break them up.
+fn mixed_code(token: &[u8]) -> Option<Code> {
+    let has_number = token.windows(TELLING_DIGITS).any(|run| run.iter().all(u8::is_ascii_digit));
+    let is_broken = token.windows(2).any(|w| w[0].is_ascii_digit() && w[1].is_ascii_alphabetic());
+    let is_mixed =
+        token.len() >= 4 && token.iter().any(u8::is_ascii_alphabetic) && (is_broken || !has_number);
+    is_mixed.then(|| {
+        let mut code = Number::default();
+        let characters = token.iter().filter(|&&byte| byte != b'-');
+        characters.for_each(|byte| code.push(byte.to_ascii_uppercase()));
+        code.code()
+    })
 }
 
 #[derive(Clone, Copy, Default)]

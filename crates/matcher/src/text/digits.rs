@@ -1,5 +1,7 @@
 //! Numbers that nearly agree: cut short, buried in a longer one, or mistyped.
 
+use std::mem::replace;
+
 use smallvec::SmallVec;
 
 use super::{codes::is_joiner, head};
@@ -10,8 +12,6 @@ pub const LONGEST_FRAGMENT: usize = 10;
 const MOST_NUMBERS: usize = 8;
 const MOST_DIGITS: usize = 40;
 
-type Digits = SmallVec<[u8; 24]>;
-
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Overlap {
     /// So many digits in a row agree.
@@ -21,11 +21,12 @@ pub enum Overlap {
 
 /// The closest that a number on one line comes to a different number on the other.
 pub fn overlap(one: &Line, other: &Line) -> Option<Overlap> {
-    let ours = numbers(one);
-    if ours.is_empty() {
+    let ours = Numbers::of(one);
+    if ours.ends.is_empty() {
         return None;
     }
-    numbers(other).iter().flat_map(|b| ours.iter().filter_map(move |a| compare(a, b))).max()
+    let theirs = Numbers::of(other);
+    theirs.iter().flat_map(|b| ours.iter().filter_map(move |a| compare(a, b))).max()
 }
 
 pub fn is_transposition(a: &[u8], b: &[u8]) -> bool {
@@ -45,7 +46,7 @@ fn compare(a: &[u8], b: &[u8]) -> Option<Overlap> {
     if is_transposition(a, &b[b.len() - a.len()..]) || is_transposition(short, long) {
         return Some(Overlap::Transposed);
     }
-    if short.len() >= SHORTEST && long.windows(short.len()).any(|part| part == short) {
+    if short.len() >= SHORTEST && holds(long, short) {
         return Some(Overlap::Fragment(short.len().min(LONGEST_FRAGMENT)));
     }
     if b.ends_with(a) {
@@ -55,22 +56,55 @@ fn compare(a: &[u8], b: &[u8]) -> Option<Overlap> {
     if short.len() == long.len() && short.get(..2) == long.get(..2) {
         return None;
     }
-    let shared = |&length: &usize| {
-        short.windows(length).any(|part| long.windows(length).any(|other| part == other))
-    };
+    let shared = |&length: &usize| short.windows(length).any(|part| holds(long, part));
     (SHORTEST + 2..=LONGEST_FRAGMENT).take_while(shared).last().map(Overlap::Fragment)
+}
+
+fn holds(digits: &[u8], part: &[u8]) -> bool {
+    let start = part.first_chunk::<SHORTEST>();
+    digits.windows(part.len()).any(|other| other.first_chunk() == start && other == part)
 }
 
 fn unpadded(digits: &[u8]) -> &[u8] {
     &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..]
 }
 
-fn numbers(line: &Line) -> SmallVec<[Digits; 4]> {
-    let fields = [line.reference, line.description].map(|field| head(field).as_bytes());
-    let runs = fields.iter().flat_map(|text| text.split(|&b| !b.is_ascii_digit() && !is_joiner(b)));
-    runs.filter(|run| run.len() >= SHORTEST)
-        .map(|run| run.iter().copied().filter(u8::is_ascii_digit).take(MOST_DIGITS).collect())
-        .filter(|digits: &Digits| digits.len() >= SHORTEST)
-        .take(MOST_NUMBERS)
-        .collect()
+/// The digits of a line's numbers, one after another.
+#[derive(Default)]
+struct Numbers {
+    digits: SmallVec<[u8; 128]>,
+    ends: SmallVec<[usize; MOST_NUMBERS]>,
+}
+
+impl Numbers {
+    fn of(line: &Line) -> Self {
+        let mut numbers = Self::default();
+        for field in [line.reference, line.description] {
+            let mut rest = head(field).as_bytes();
+            while let Some(start) = rest.iter().position(u8::is_ascii_digit) {
+                let in_run = |&&byte: &&u8| byte.is_ascii_digit() || is_joiner(byte);
+                let end = start + rest[start..].iter().take_while(in_run).count();
+                numbers.push(&rest[start..end]);
+                rest = &rest[end..];
+            }
+        }
+        numbers
+    }
+
+    fn push(&mut self, run: &[u8]) {
+        if run.len() < SHORTEST || self.ends.len() == MOST_NUMBERS {
+            return;
+        }
+        let start = self.digits.len();
+        self.digits.extend(run.iter().copied().filter(u8::is_ascii_digit).take(MOST_DIGITS));
+        if self.digits.len() - start < SHORTEST {
+            self.digits.truncate(start);
+        } else {
+            self.ends.push(self.digits.len());
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        self.ends.iter().scan(0, |start, &end| Some(&self.digits[replace(start, end)..end]))
+    }
 }

@@ -1,7 +1,6 @@
 //! How much of a name a text holds, allowing for cuts, typos, abbreviations and lost spaces.
 
 /// Words with their weights. The letters are kept without spaces, as banks add and drop them.
-#[derive(Default)]
 pub struct Name {
     letters: Vec<u8>,
     words: Vec<Word>,
@@ -35,8 +34,11 @@ impl Word {
 }
 
 impl Name {
-    pub fn new<'a>(words: impl Iterator<Item = (&'a str, f32)>) -> Self {
-        let mut name = Self::default();
+    pub fn new<'a>(words: impl Iterator<Item = (&'a str, f32)> + Clone) -> Self {
+        let mut name = Self {
+            letters: Vec::with_capacity(words.clone().map(|(word, _)| word.len()).sum()),
+            words: Vec::with_capacity(words.size_hint().0),
+        };
         for (word, bits) in words {
             let start = name.letters.len();
             let Ok(end) = u16::try_from(start + word.len()) else { break };
@@ -50,6 +52,11 @@ impl Name {
 
     pub fn words(&self) -> &[Word] {
         &self.words
+    }
+
+    /// The most that finding this name can be worth.
+    pub fn bits(&self) -> f32 {
+        self.words.iter().map(|word| word.bits).sum()
     }
 
     pub fn letters_of(&self, word: Word) -> &[u8] {
@@ -78,6 +85,9 @@ impl Name {
                 if quality > best {
                     (best, end) = (quality, Some(until));
                     best_bits = quality * word.bits.min(other.bits + 1.0);
+                    if best >= 1.0 {
+                        break;
+                    }
                 }
             }
             expected = end;

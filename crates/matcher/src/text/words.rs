@@ -7,6 +7,11 @@ use crate::Line;
 
 const LONGEST_KEY_BYTES: usize = 240;
 
+const LETTER: u8 = 1;
+const DIGIT: u8 = 2;
+const APOSTROPHE: u8 = 4;
+const FOREIGN: u8 = 8;
+
 /// Replaces `key` with the words that name the line's party.
 pub fn name_key(line: &Line, key: &mut String) {
     write_key(&[line.counterparty], key);
@@ -18,16 +23,47 @@ pub fn name_key(line: &Line, key: &mut String) {
 /// Replaces `key` with the words of `fields`, separated by spaces.
 pub fn write_key(fields: &[&str], key: &mut String) {
     key.clear();
-    for field in fields.iter().map(|field| head(field)) {
-        if field.is_ascii() {
-            let tokens = field.as_bytes().split(|&byte| is_separator(byte.into()));
-            tokens.for_each(|token| push_ascii(token, key));
-        } else {
-            field.split(is_separator).for_each(|token| push_token(token, key));
+    for field in fields {
+        let mut rest = head(field);
+        while let Some(start) = rest.bytes().position(|byte| class(byte) != 0) {
+            let mut classes = 0;
+            let in_token = rest.as_bytes()[start..].iter().take_while(|&&byte| {
+                classes |= class(byte);
+                class(byte) != 0
+            });
+            let end = start + in_token.count();
+            let token = &rest[start..end];
+            match classes {
+                DIGIT => {}
+                LETTER => key.extend([token, " "]),
+                _ if classes & FOREIGN == 0 => push_ascii(token.as_bytes(), key),
+                _ => token.split(is_separator).for_each(|token| push_token(token, key)),
+            }
+            rest = &rest[end..];
         }
     }
+    key.make_ascii_lowercase();
     let end = key.floor_char_boundary(LONGEST_KEY_BYTES);
     key.truncate(key[..end].trim_end().len());
+}
+
+/// What kind of character a byte belongs to, or 0 for one that separates words.
+fn class(byte: u8) -> u8 {
+    const CLASSES: [u8; 256] = {
+        let (mut classes, mut byte) = ([FOREIGN; 256], 0_u8);
+        while byte.is_ascii() {
+            classes[byte as usize] = match byte {
+                b'a'..=b'z' | b'A'..=b'Z' => LETTER,
+                b'0'..=b'9' => DIGIT,
+                // It stays inside its word, as banks write O'Brien as OBRIEN.
+                b'\'' => APOSTROPHE,
+                _ => 0,
+            };
+            byte += 1;
+        }
+        classes
+    };
+    CLASSES[usize::from(byte)]
 }
 
 fn push_token(token: &str, key: &mut String) {
@@ -35,7 +71,9 @@ fn push_token(token: &str, key: &mut String) {
         return push_ascii(token.as_bytes(), key);
     }
     for c in token.chars() {
-        if c.is_numeric() {
+        if c.is_ascii_alphabetic() {
+            key.push(c);
+        } else if c.is_numeric() {
             end_word(key);
         } else {
             decompose_compatible(c, |part| part.to_lowercase().for_each(|c| push_letter(c, key)));
@@ -52,18 +90,15 @@ fn push_ascii(token: &[u8], key: &mut String) {
         match byte {
             b'0'..=b'9' => end_word(key),
             b'\'' => {}
-            letter => key.push(letter.to_ascii_lowercase().into()),
+            letter => key.push(letter.into()),
         }
     }
     end_word(key);
 }
 
-/// An apostrophe stays inside its word, as banks write O'Brien as OBRIEN.
+/// For a text whose ASCII separators are gone.
 fn is_separator(c: char) -> bool {
-    if c.is_ascii() {
-        return !c.is_ascii_alphanumeric() && c != '\'';
-    }
-    !(c.is_alphanumeric() || c == '’' || is_combining_mark(c))
+    !(c.is_ascii() || c.is_alphanumeric() || c == '’' || is_combining_mark(c))
 }
 
 /// The letters of `X7K2P` or `SI40123` are no word, but those of `ACME2026` are.

@@ -17,6 +17,13 @@ pub struct AmountFit {
     pub is_usual: bool,
 }
 
+impl AmountFit {
+    /// The difference could be of any size, so chance often gives one like it.
+    pub fn is_loose(self) -> bool {
+        matches!(self.difference, Some(Fee | Currency)) && !self.is_usual
+    }
+}
+
 const UNEXPLAINED: AmountFit =
     AmountFit { bits: -30.0, difference: Some(Unexplained), is_usual: false };
 

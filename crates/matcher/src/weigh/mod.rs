@@ -111,8 +111,8 @@ impl Scales<'_> {
         let (bank, ledger) = self.books.split(ids);
         let mut weighing = match (bank, ledger) {
             ([], _) | (_, []) => return self.weigh_offset(ids, amount),
-            (&[bank], &[ledger]) => self.weigh_link(bank, ledger),
-            _ => self.weigh_links(bank, ledger),
+            (&[bank], &[ledger]) => self.weigh_link(bank, ledger, amount),
+            _ => self.weigh_links(bank, ledger, amount),
         };
         if !weighing.is_supported() && weighing.name.level == NameLevel::Unknown {
             weighing.bare_bits = self.habits.agreement.nothing[self.books.names.channel(bank[0])];
@@ -125,28 +125,32 @@ impl Scales<'_> {
     }
 
     /// The dates and text of one bank line and one ledger line.
-    fn weigh_link(&self, bank: Id, ledger: Id) -> Weighing {
+    fn weigh_link(&self, bank: Id, ledger: Id, amount: AmountFit) -> Weighing {
         let name = self.weigh_name(bank, ledger);
+        let mut shared = self.shared_mark(bank, ledger);
+        if amount.is_loose() {
+            shared = self.beyond_the_name(shared, name, ledger);
+        }
         let reference = match name.level {
             // Nothing less than a shared mark could outweigh that.
-            NameLevel::Differs => self.shared_mark(bank, ledger),
-            _ => self.weigh_reference(bank, ledger),
+            NameLevel::Differs => shared,
+            _ => self.weigh_reference(bank, ledger, shared),
         };
         let lag_days = self.books.day(bank) - self.books.day(ledger);
         let lag_bits = self.habits.lags.bits(self.books, bank, ledger);
         // Other things being equal, what was booked first clears first.
-        let in_turn = (lag_days.pow(2) as f32 / 1e4).min(0.5);
+        let in_turn = ((lag_days as f32).powi(2) / 1e4).min(0.5);
         let score = name.bits + reference.bits + lag_bits - in_turn;
         Weighing { score, lag_days, lag_bits, name, reference, ..Weighing::default() }
     }
 
     /// Links each line of the larger side to its best partner. One line's date and reference can
     /// speak for the group, but every line's name must.
-    fn weigh_links(&self, bank: &[Id], ledger: &[Id]) -> Weighing {
+    fn weigh_links(&self, bank: &[Id], ledger: &[Id], amount: AmountFit) -> Weighing {
         let by_score = |a: &Weighing, b: &Weighing| a.score.total_cmp(&b.score);
         let (many, few) = if bank.len() > ledger.len() { (bank, ledger) } else { (ledger, bank) };
         let links = sampled(many).filter_map(|one| {
-            let link = |other: Id| self.weigh_link(one.min(other), one.max(other));
+            let link = |other: Id| self.weigh_link(one.min(other), one.max(other), amount);
             sampled(few).map(link).max_by(by_score)
         });
         let links: Vec<Weighing> = links.collect();

@@ -1,11 +1,14 @@
 //! Whether two lines quote the same document.
 
-use super::Scales;
+use super::{NameFit, Scales};
 use crate::{
     ReferenceLink,
     books::Id,
     text::digits::{self, Overlap},
 };
+
+/// What a party's number adds to its name.
+const PARTY_NUMBER_BITS: f32 = 3.0;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ReferenceLevel {
@@ -39,9 +42,29 @@ impl ReferenceFit {
 }
 
 impl Scales<'_> {
-    pub(super) fn weigh_reference(&self, bank: Id, ledger: Id) -> ReferenceFit {
+    /// A number on most of a party's lines, as its account's is, says what the name has said.
+    pub(super) fn beyond_the_name(
+        &self,
+        shared: ReferenceFit,
+        name: NameFit,
+        ledger: Id,
+    ) -> ReferenceFit {
+        let party_lines = self.books.names.lines_of_party(self.books.names.wording(ledger));
+        if !name.supports() || shared.holders <= (party_lines / 2).max(3) {
+            return shared;
+        }
+        let bits = (shared.bits - name.bits).max(shared.bits.min(PARTY_NUMBER_BITS));
+        ReferenceFit { level: ReferenceLevel::Hints, bits, ..shared }
+    }
+
+    /// `shared` is the best mark that the lines share.
+    pub(super) fn weigh_reference(
+        &self,
+        bank: Id,
+        ledger: Id,
+        shared: ReferenceFit,
+    ) -> ReferenceFit {
         let (books, agreement) = (self.books, &self.habits.agreement);
-        let shared = self.shared_mark(bank, ledger);
         if shared.level == ReferenceLevel::Identifies || shared.bits >= 9.0 {
             return shared;
         }
@@ -62,10 +85,13 @@ impl Scales<'_> {
             }
         });
         // Words can be a reference too, as a month or a booking code is.
-        let memo = books.names.memo(ledger).found_in(books.names.name(bank));
-        let words = ReferenceFit::hint(ReferenceLink::Fragment, (0.6 * memo.bits - 1.0).min(7.0));
+        let (memo, worth) = (books.names.memo(ledger), |bits: f32| (0.6 * bits - 1.0).min(7.0));
+        let words = (worth(memo.bits()) > shared.bits).then(|| {
+            let found = memo.found_in(books.names.name(bank));
+            ReferenceFit::hint(ReferenceLink::Fragment, worth(found.bits))
+        });
         near.into_iter()
-            .chain([words])
+            .chain(words)
             .fold(shared, |best, next| if next.bits > best.bits { next } else { best })
     }
 

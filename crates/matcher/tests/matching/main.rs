@@ -1,6 +1,7 @@
 mod decisions;
 mod properties;
 mod stories;
+mod vast;
 
 use chrono::{Days, NaiveDate};
 use counterfoil_matcher::{Confidence, Line, Match, Matcher, Settings};

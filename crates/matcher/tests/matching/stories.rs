@@ -110,3 +110,12 @@ fn a_trading_name_is_learnt_from_other_matches() {
     ];
     assert_eq!(summary(&reconcile(&paid, &booked)), ["[0]=[0]", "[1]=[1]", "[2]=[3]"]);
 }
+
+#[test]
+fn a_code_joins_a_return_to_its_payment_even_if_its_digits_are_common() {
+    let mut paid =
+        vec![bank(3, -31_356, "Fabrikam 497C6966D54B"), bank(5, 31_356, "Returned 497C6966D54B")];
+    paid.extend((1..40).map(|n| bank(4, -101 * n, "Charge 497, 6966")));
+    let evidence = &reconcile(&paid, &[])[0].group.evidence;
+    assert!(evidence.iter().any(|e| e.to_string() == "same reference (rare)"), "{evidence:?}");
+}
