@@ -4,7 +4,7 @@ use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 
-/// No reader knows the header `Who`.
+/// No reader knows the header `Who`, so its cells are taken as the description.
 const LEDGER: &str = "id;Date;Who;Reference;Amount;Currency
 L1;2026-03-02;Fabrikam GmbH;INV-40117;4812,35;EUR
 L2;2026-03-03;Northwind Trading;INV-40388;-611,07;EUR
@@ -39,7 +39,7 @@ X,2026-03-04,-611.07,NORTHWIND TRAD
 
     let table = String::from_utf8(run(bank, &[]).stdout).unwrap();
     assert!(table.contains("Matches: 2 certain, 0 likely."), "{table}");
-    assert!(table.contains("Litware INV-40952"), "{table}");
+    assert!(table.contains("INV-40952 Litware"), "{table}");
 }
 
 #[test]
