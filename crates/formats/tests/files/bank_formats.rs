@@ -1,6 +1,6 @@
 use counterfoil_formats::Format;
 
-use crate::{brief, read, refusal, warns};
+use crate::{brief, read, refusal, try_read, warns};
 
 pub const CAMT: &str = r#"<?xml version="1.0"?>
 <c:Document xmlns:c="urn:iso:std:iso:20022:tech:xsd:camt.053.001.08"><c:BkToCstmrStmt><Stmt>
@@ -99,4 +99,18 @@ fn an_interim_report_that_lost_an_entry_says_so() {
     };
     assert!(warns(&report(":90D:1EUR10,"), "says it has 2 entries, but has 1"));
     assert!(report(":90D:0EUR0,").report.warnings.is_empty());
+}
+
+#[test]
+fn the_option_sign_mends_an_ofx_file_with_positive_debits() {
+    for credit in ["9.00", "-9.00"] {
+        let text = format!(
+            "<OFX><STMTRS><STMTTRN><TRNTYPE>DEBIT<DTPOSTED>20260302<TRNAMT>5.00</STMTTRN>\
+             <STMTTRN><TRNTYPE>CREDIT<DTPOSTED>20260303<TRNAMT>{credit}</STMTTRN></STMTRS></OFX>"
+        );
+        assert!(warns(&read(&text).0, "out-positive"));
+        let (file, lines) = try_read(&text, &[("sign", "out-positive")]).unwrap();
+        assert_eq!(brief(&lines), "2026-03-02 -5.00, 2026-03-03 9.00");
+        assert!(file.report.warnings.is_empty());
+    }
 }

@@ -12,7 +12,7 @@ use super::{
     collector::{Collector, append, append_reference},
 };
 use crate::{
-    DecimalMark, Options,
+    DecimalMark, Options, Sign,
     input::TextFile,
     refusal::{self, quoted},
     tally::Omission,
@@ -20,15 +20,16 @@ use crate::{
 };
 
 pub fn read(text: &mut TextFile, options: &Options, out: &mut Collector) -> Result<()> {
-    let mut reading = Reading { decimal: options.decimal, ..Reading::default() };
+    let out_is_positive = options.sign == Some(Sign::OutPositive);
+    let mut reading = Reading { decimal: options.decimal, out_is_positive, ..Reading::default() };
     tags::each_tag(text, |tag| reading.take(tag, out))?;
     if reading.index.is_some() {
         return Err(refusal::invalid("The OFX file is cut short: it ends inside a statement."));
     }
-    if let Some(row) = reading.positive_debit {
+    if let Some(row) = reading.positive_debit.filter(|_| options.sign.is_none()) {
         out.tally.warn(format!(
             "The debit at line {row} has a positive amount, and was read as money in. If this bank \
-             writes money out as positive, check the signs."
+             writes money out as positive, set the option sign to out-positive."
         ));
     }
     Ok(())
@@ -37,6 +38,7 @@ pub fn read(text: &mut TextFile, options: &Options, out: &mut Collector) -> Resu
 #[derive(Default)]
 struct Reading {
     decimal: Option<DecimalMark>,
+    out_is_positive: bool,
     index: Option<usize>,
     transaction: Option<Transaction>,
     in_ledger_balance: bool,
@@ -108,7 +110,12 @@ impl Reading {
         let Some(index) = self.index else {
             return out.omit(row, "it stands outside any statement".to_owned().into());
         };
-        let amount = self.amount(&transaction.amount, row)?;
+        let mut amount = self.amount(&transaction.amount, row)?;
+        if self.out_is_positive {
+            // Such a bank writes its credits with a minus, or with no sign either.
+            amount =
+                amount.map(|amount| if transaction.is_credit { amount.abs() } else { -amount });
+        }
         if transaction.is_debit && amount > Some(Decimal::ZERO) {
             self.positive_debit.get_or_insert(row);
         }
@@ -138,6 +145,7 @@ struct Transaction {
     line: Line,
     is_pending: bool,
     is_debit: bool,
+    is_credit: bool,
     amount: String,
     posted: String,
     initiated: Option<NaiveDate>,
@@ -150,7 +158,11 @@ impl Transaction {
     fn take(&mut self, name: &str, value: &str) {
         let line = &mut self.line;
         match name {
-            "TRNTYPE" => self.is_debit = value.eq_ignore_ascii_case("DEBIT"),
+            "TRNTYPE" => {
+                let kind = value.to_ascii_uppercase();
+                self.is_debit = kind == "DEBIT";
+                self.is_credit = matches!(kind.as_str(), "CREDIT" | "DEP" | "DIRECTDEP" | "DIV");
+            }
             "TRNAMT" => self.amount = value.to_owned(),
             "DTPOSTED" => self.posted = value.to_owned(),
             "DTUSER" => self.initiated = date(value),
