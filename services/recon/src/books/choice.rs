@@ -89,6 +89,14 @@ impl<'a> Chooser<'a> {
         Ok(Choice { changed: choice.changed || learns, ..choice })
     }
 
+    /// An account with no number, as a ledger makes, that a newly found number may belong to.
+    pub fn possible_twin(&self, index: usize) -> Option<&Account> {
+        let new = &self.accounts[index];
+        let is_unprompted = self.given.is_none() && new.created_by_import == Some(self.import);
+        let mut others = self.accounts.iter().filter(|_| is_unprompted);
+        others.find(|other| other.number.is_none() && other.currency == new.currency)
+    }
+
     /// Among accounts with the file's number, the one in its currency. A new one is created.
     fn among(
         &mut self,
@@ -283,6 +291,18 @@ mod tests {
         assert_eq!(name(None, Some("31926819"), EUR), "Account ••••6819");
         assert_eq!(name(Some("Savings"), Some("31926819"), EUR), "Savings");
         assert_eq!(name(Some("Savings"), None, None), "give currency");
+    }
+
+    #[test]
+    fn a_new_number_may_belong_to_an_account_that_has_none() {
+        let twin = |given, currency| {
+            let mut chooser = chooser(given, Side::Bank);
+            let index = chooser.choose(Some("31926819"), currency).unwrap().index;
+            chooser.possible_twin(index).map(|account| account.name.clone())
+        };
+        assert_eq!(twin(None, USD).as_deref(), Some("Payroll"));
+        assert_eq!(twin(None, EUR), None);
+        assert_eq!(twin(Some("Savings"), USD), None);
     }
 
     #[test]

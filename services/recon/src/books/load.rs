@@ -222,6 +222,12 @@ impl Loader<'_> {
                 self.tally.warn(format!("{name}: {found}"));
             }
         }
+        if let Some(Account { name: twin, .. }) = self.chooser.possible_twin(index) {
+            self.tally.warn(format!(
+                "{name} is new, and {twin} has no number. If they are one account, give {twin} as \
+                 the option `account`, or their lines will never be matched."
+            ));
+        }
         let lookalikes = self.repeats[&index].lookalikes();
         if lookalikes > 0 {
             self.tally.warn(format!(
