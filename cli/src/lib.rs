@@ -77,8 +77,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Dev(args) => block_on(cores, dev::run(args)),
         Command::DevTenant(args) => block_on(1, dev::add_tenant(args)),
         Command::DevInstall => devstack::Programs::find(true).map(drop),
-        // Services share a machine with each other and with Postgres, and idle workers spin.
-        Command::Serve(args) => block_on(cores.div_ceil(2), serve::run(args)),
+        Command::Serve(args) => block_on(args.threads(cores), serve::run(args)),
         Command::Migrate(args) => block_on(1, migrate::run(args)),
         Command::Tenant(command) => block_on(1, tenant::run(command)),
         Command::Inspect(args) => inspect::run(args),

@@ -16,9 +16,20 @@ pub const GRACE: Duration = Duration::from_secs(8);
 pub struct Args {
     /// edge, auth, entitlement, quota, market-data, recon, audit or console
     service: Peer,
+    /// Worker threads [default: one a core for the edge, half that for the others]
+    #[arg(long, env = "COUNTERFOIL_THREADS")]
+    threads: Option<std::num::NonZeroUsize>,
 }
 
-pub async fn run(Args { service }: Args) -> Result<()> {
+impl Args {
+    /// The edge does most of a call's work. The others mostly wait, and idle workers spin.
+    pub fn threads(&self, cores: usize) -> usize {
+        let usual = if self.service == Peer::Edge { cores } else { cores.div_ceil(2) };
+        self.threads.map_or(usual, usize::from)
+    }
+}
+
+pub async fn run(Args { service, .. }: Args) -> Result<()> {
     let _telemetry = telemetry::start(service.as_str())?;
     let told_to_stop = stop_signal()?;
     let tasks = start(service, Settings::from_env()).await?;
