@@ -2,8 +2,8 @@
 
 mod call;
 pub mod dev;
-mod inspect;
 mod import;
+mod inspect;
 mod loadtest;
 mod match_files;
 mod mcp;

@@ -9,18 +9,9 @@ fn inspect(content: &str, flags: &[&str]) -> (Option<i32>, String, String) {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, content).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_counterfoil"));
-    let output = command
-        .arg("inspect")
-        .arg(file.path())
-        .args(flags)
-        .output()
-        .unwrap();
+    let output = command.arg("inspect").arg(file.path()).args(flags).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    (
-        output.status.code(),
-        text(output.stdout),
-        text(output.stderr),
-    )
+    (output.status.code(), text(output.stdout), text(output.stderr))
 }
 
 #[test]
@@ -30,12 +21,7 @@ fn json_gives_each_statement_its_own_lines() {
     let printed: Value = serde_json::from_str(&inspect(file, &["--json"]).1).unwrap();
     let euros = &printed["statements"][0];
     assert_eq!(
-        json!([
-            printed["format"],
-            euros["opening"],
-            euros["closing"],
-            euros["balanced"]
-        ]),
+        json!([printed["format"], euros["opening"], euros["closing"], euros["balanced"]]),
         json!(["csv", "10.00", "12.00", true])
     );
     assert_eq!(
@@ -54,8 +40,5 @@ fn an_ambiguous_file_exits_with_2_until_the_named_flag_is_given() {
 
     let (code, printed, _) = inspect(file, &["--date-format", "dmy", "--ledger"]);
     assert_eq!(code, Some(0));
-    assert!(
-        printed.contains("2026-04-03") && printed.contains("lines 5.00,"),
-        "{printed}"
-    );
+    assert!(printed.contains("2026-04-03") && printed.contains("lines 5.00,"), "{printed}");
 }

@@ -48,12 +48,15 @@ impl Asset {
 
 /// Serves the stylesheet, script and logo under `/console/assets/`. They need no sign-in.
 pub fn assets<S: Clone + Send + Sync + 'static>() -> Router<S> {
-    [&*STYLESHEET, &*SCRIPT, &*PASSKEY_SCRIPT, &*LOGO].into_iter().fold(Router::new(), |router, asset| {
-        let headers = [
-            (header::CONTENT_TYPE, asset.content_type),
-            (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
-            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        ];
-        router.route(&asset.url, get((headers, asset.content)))
-    })
+    [&*STYLESHEET, &*SCRIPT, &*PASSKEY_SCRIPT, &*LOGO].into_iter().fold(
+        Router::new(),
+        |router, asset| {
+            let headers = [
+                (header::CONTENT_TYPE, asset.content_type),
+                (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
+                (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+            ];
+            router.route(&asset.url, get((headers, asset.content)))
+        },
+    )
 }

@@ -29,11 +29,7 @@ pub(crate) enum SecondAdmin {
 }
 
 impl SecondAdmin {
-    pub async fn find(
-        db: &mut PgConnection,
-        first: PersonId,
-        now: Timestamp,
-    ) -> Result<Self> {
+    pub async fn find(db: &mut PgConnection, first: PersonId, now: Timestamp) -> Result<Self> {
         let others = sqlx::query_as("select * from other_admins($1)");
         Ok(match others.bind(first).fetch_one(db).await? {
             (true, _) => Self::Present,
