@@ -65,8 +65,11 @@ impl Repeats {
             return Ok(());
         }
         self.days.extend(days.iter().map(|day| (*day, false)));
-        let select = "select fingerprint, import_id, date, amount_minor from lines
-                       where account_id = $1 and side = $2 and date = any($3)";
+        // One look-up a day: for an account that it takes to be empty, the planner would apply
+        // `date = any` only after reading every line of the account.
+        let select = "select held.* from unnest($3::date[]) day,
+                             lateral (select fingerprint, import_id, date, amount_minor from lines
+                                       where account_id = $1 and side = $2 and date = day offset 0) held";
         // Planned afresh, since a plan made for an empty table would scan the file's own lines.
         let select = sqlx::query_as(select).persistent(false);
         let mut rows = select.bind(account).bind(side).bind(days).fetch(db);
