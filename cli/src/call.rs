@@ -1,3 +1,5 @@
+use std::io::{Write, stdout};
+
 use anyhow::Result;
 use domain::Error;
 use serde_json::{Map, Value};
@@ -21,8 +23,8 @@ pub async fn run(args: Args) -> Result<()> {
     let outcome = args.remote.call_tool(&args.tool, arguments.into()).await;
     // A script reads a refusal's code and details from the same place as a result.
     if let Some(refusal) = outcome.as_ref().err().and_then(|error| error.downcast_ref::<Error>()) {
-        println!("{}", serde_json::to_string_pretty(refusal)?);
+        // The refusal, and not a closed pipe, decides the exit code.
+        let _ = writeln!(stdout(), "{}", serde_json::to_string_pretty(refusal)?);
     }
-    println!("{:#}", outcome?);
-    Ok(())
+    Ok(writeln!(stdout(), "{:#}", outcome?)?)
 }

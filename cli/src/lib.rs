@@ -13,7 +13,7 @@ pub mod remote;
 mod serve;
 mod tenant;
 
-use std::process::ExitCode;
+use std::{io, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 use domain::Error;
@@ -61,6 +61,10 @@ enum Command {
 pub fn main() -> ExitCode {
     platform::install_crypto();
     let Err(error) = run(Cli::parse().command) else { return ExitCode::SUCCESS };
+    // A reader such as `head` has seen enough.
+    if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
     let refusal = error.downcast_ref::<Error>();
     match refusal.and_then(Error::cause) {
         Some(cause) => eprintln!("error: {error:#} ({cause})"),

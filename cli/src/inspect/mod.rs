@@ -5,7 +5,7 @@ mod text;
 
 use std::{
     fs::File,
-    io::{self, BufWriter, Cursor, ErrorKind, Read, Seek, Write},
+    io::{self, BufWriter, Cursor, Read, Seek, Write},
     path::PathBuf,
 };
 
@@ -34,18 +34,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Error::new(Code::InvalidFile, format!("{} cannot be read: {cause}.", args.file.display()))
     };
     let file = File::open(&args.file).map_err(unreadable)?;
-    let printed = if file.metadata()?.is_file() {
+    if file.metadata()?.is_file() {
         print(file, &args, &options)
     } else {
         // A pipe can be read only once.
         let mut bytes = Vec::new();
         file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         print(Cursor::new(bytes), &args, &options)
-    };
-    let is_closed_pipe = |error: &anyhow::Error| {
-        error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    };
-    printed.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })
+    }
 }
 
 fn print(source: impl Read + Seek, args: &Args, options: &Options) -> anyhow::Result<()> {

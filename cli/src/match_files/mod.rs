@@ -5,7 +5,7 @@ mod json;
 mod table;
 
 use std::{
-    io::{self, BufWriter, ErrorKind, Write},
+    io::{self, BufWriter, Write},
     mem::ManuallyDrop,
     path::PathBuf,
 };
@@ -70,11 +70,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         ManuallyDrop::new(Outcome { bank, ledger, matches, knows_currency: named.is_some() });
     let mut out = BufWriter::new(io::stdout().lock());
     let write = if args.json { json::write } else { table::write };
-    let written = write(&outcome, &mut out).and_then(|()| out.flush());
-    match written {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
-    }
+    write(&outcome, &mut out)?;
+    Ok(out.flush()?)
 }
 
 impl<'a> Lines<'a> {
